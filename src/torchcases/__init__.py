@@ -1,3 +1,18 @@
 """Real PyTorch problems as a regression suite."""
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from torchcases._api import Case, Results, Verdict, load_case, run
+
+__all__ = ["Case", "Results", "Verdict", "load_case", "run"]
 __version__ = "0.1.0"
+
+
+def __getattr__(name: str) -> object:
+    """These are imported on first use, so that the light commands start at once."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from torchcases import _api
+
+    return getattr(_api, name)

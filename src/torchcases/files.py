@@ -1,13 +1,14 @@
 """Reading files as people save them, and writing files without ever losing one."""
 
 import codecs
+import importlib.util
 import os
 from pathlib import Path
 
-from torchcases.errors import CannotRun, FileError, shown
+from torchcases._paths import unwritable
+from torchcases.errors import FileError
 
 MIB = 1 << 20
-_SMALL = 1 << 14
 # UTF-32 comes first because its little-endian mark starts with UTF-16's.
 _MARKS = (
     ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
@@ -26,9 +27,7 @@ def bundled(name: str) -> Path:
 def read_bytes(path: Path, limit: int = MIB) -> bytes:
     try:
         with open(path, "rb") as file:
-            data = file.read(_SMALL)  # asking for more would allocate it, for every small file
-            if len(data) == _SMALL:
-                data += file.read(limit + 1 - _SMALL)
+            data = file.read(limit + 1)
     except FileNotFoundError:
         raise FileError(path, "no such file. Check the path.") from None
     except OSError as error:
@@ -65,11 +64,17 @@ def read_text(path: Path, limit: int = MIB) -> str:
 
 
 def read_script(path: Path) -> str:
-    """As read_text, but only in the encoding that Python itself reads."""
+    """A script's text, decoded as Python itself decodes it."""
     data = read_bytes(path)
+    problem = "is not UTF-8 text, so Python cannot run it. Save it as UTF-8."
     if b"\0" in data:
-        raise FileError(path, "is not UTF-8 text, so Python cannot run it. Save it as UTF-8.")
-    return decode(data, path)
+        raise FileError(path, problem)
+    try:
+        return importlib.util.decode_source(data)
+    except UnicodeDecodeError as error:
+        raise FileError(path, problem, data.count(b"\n", 0, error.start) + 1) from None
+    except (SyntaxError, LookupError):  # a bad first or second line, where an encoding is named
+        raise FileError(path, problem, 1) from None
 
 
 def write_text(path: Path, text: str) -> None:
@@ -90,7 +95,4 @@ def write_text(path: Path, text: str) -> None:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise CannotRun(
-            f"{shown(path)}: cannot be written: {error.strerror}. "
-            "Free some space or choose another path."
-        ) from None
+        raise unwritable(path, error) from None

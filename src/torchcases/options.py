@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 
+from torchcases.model._selection import Shard
 from torchcases.model.case import DEVICES
 from torchcases.observe.settings import DEFAULT_MEMORY_GIB, Settings
 
@@ -29,6 +30,13 @@ def _assignment(text: str) -> str:
     if "=" not in text or text.startswith("="):
         raise argparse.ArgumentTypeError(f"{text!r} is not of the form NAME=VALUE")
     return text
+
+
+def _shard(text: str) -> Shard:
+    try:
+        return Shard.parse(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def add_cases_option(add: Add) -> None:
@@ -88,6 +96,7 @@ def add_runner_options(add: Add) -> None:
 
 def add_judging_options(add: Add) -> None:
     add("--tag", action="append", default=[], help="only cases with this tag (repeatable)")
+    add("--shard", type=_shard, metavar="I/N", help="only the Ith of N even shares of the cases")
     add("--as-nightly", action="store_true", help="judge every build by each case's last entry")
     add(
         "--repeat",

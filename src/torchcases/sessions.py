@@ -1,15 +1,18 @@
 """What noxfile.py's sessions do. nox would exit 0 if all of them skipped; these never do."""
 
+import os
 import sys
 from pathlib import Path
 
 import nox
 
-from torchcases.builds.gpu import require_gpu
+from torchcases.builds.gpu import _why_no_gpu, require_gpu
 from torchcases.errors import CannotRun, Exit
+from torchcases.model._devices import BY_NAME
 from torchcases.model.matrix import load_matrix
 from torchcases.model.results import BuildRecord, Results, Run
 from torchcases.reports.summary import summarise
+from torchcases.text import printable
 
 ACTIONLINT = "actionlint ==1.7.12"
 
@@ -41,7 +44,7 @@ class MatrixRun:
 
     def add(self, session: nox.Session, torch: str, device: str) -> None:
         """Run the cases on one build, unless the user's arguments name builds of their own."""
-        if device == "cuda" and not _names(session, "--python"):
+        if BY_NAME[device].is_nvidia and not _names(session, "--python"):
             try:
                 require_gpu()
             except CannotRun as error:
@@ -57,10 +60,12 @@ class MatrixRun:
         path.unlink(missing_ok=True)
         session.notify("summary")
         command = [sys.executable, "-m", "torchcases", "run", *build, "--device", device]
+        # The user's own path stays, so that a torch on it is noticed.
+        search = filter(None, [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")])
         try:
             session.run(
                 *(*command, "--json", str(path), *session.posargs),
-                env={"PYTHONPATH": str(Path(__file__).parents[1])},
+                env={"PYTHONPATH": os.pathsep.join(search)},
                 # What ends in 3 is weighed below: it may only mean that nothing applies here.
                 success_codes=[Exit.OK, Exit.CANNOT_RUN],
             )
@@ -72,15 +77,12 @@ class MatrixRun:
             session.error("could not run")
         if not any(run.ran for run in results.runs):
             reasons = sorted({result.reason for _, result in results})
-            session.skip(reasons[0] if len(reasons) == 1 else "no selected case applies")
+            session.skip(printable(reasons[0]) if len(reasons) == 1 else "no selected case applies")
 
     def add_nightly(self, session: nox.Session, device: str) -> None:
         """Beside a run on the CPU, a missing GPU is a visible skip. Alone, it is a failure."""
-        if device == "cuda" and self._parts:
-            try:
-                require_gpu()
-            except CannotRun as error:
-                session.skip(f"CUDA was not tested: {str(error).partition('. ')[0]}")
+        if BY_NAME[device].is_nvidia and self._parts and (cause := _why_no_gpu()):
+            session.skip(f"CUDA was not tested: no GPU: {cause}")
         self.add(session, "nightly", device)
 
     def close(self, session: nox.Session) -> None:

@@ -5,12 +5,16 @@ import re
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 # Controls, lone surrogates, and the marks that reorder what a reader sees.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# CI runners act on a line that starts with `::`, and on `##[`, `##vso[` or the like anywhere.
+_LINE_COMMAND = re.compile(r"^([^\S\n]*:)(?=:)", re.M)
+_INLINE_COMMAND = re.compile(r"##(?=(?:vso|teamcity)?\[)")
 
 
 def printable(text: str) -> str:
-    """`text` without colour codes, and with other control characters spelt out."""
+    """`text` without colour codes or commands to a CI runner, and with controls spelt out."""
     text = _COLOUR.sub("", text).replace("\r\n", "\n")
-    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
+    text = _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
+    return _INLINE_COMMAND.sub("## ", _LINE_COMMAND.sub(r"\1 ", text))
 
 
 def squeeze(text: str) -> str:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from torchcases.authoring.fragments import choose_fragment, line_fragment
 from torchcases.errors import Error, Exit
+from torchcases.model._fragments import choose_fragment, line_fragment
 from torchcases.model.case import Case, Entry, Expected
 from torchcases.model.judge import contains, judge, matches
 from torchcases.model.matrix import Matrix
@@ -120,7 +120,10 @@ def _refuse_worse(case: Case, device: str, measured: Measurements, matrix: Matri
         for script in ("repro", "fixed"):
             plan = expect(case, script, version, device, matrix)
             seen: Observation = getattr(measured[version], script)[0]
-            if isinstance(plan, Expectation) and judge(plan, seen).verdict is Verdict.REGRESSION:
+            if not isinstance(plan, Expectation):
+                continue
+            plan = replace(plan, incidental=measured[version].fixed[0].warnings)
+            if judge(plan, seen).verdict is Verdict.REGRESSION:
                 raise Refusal(
                     f"{script}.py is worse on {version} than its timeline says: expected "
                     f"{plan.describe()}, observed {seen.describe(100)}. Report it upstream if "
@@ -151,6 +154,8 @@ class _EntryMaker:
         for seen in runs:
             if seen.fault and not (entry.message and entry in self.old):  # as the judge has it
                 raise Refusal(f"repro.py is broken on {self.version}: {seen.fault}.")
+            if seen.off_device:
+                raise Refusal(f"repro.py fails on {self.version} before it touches the GPU.")
         return replace(entry, warns=self._warns(previous), fixed=self._fixed())
 
     def _is_complete(self, entry: Entry) -> bool:

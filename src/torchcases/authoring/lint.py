@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from torchcases.authoring.draft import source_key
-from torchcases.authoring.fragments import UNSTABLE, is_vague
 from torchcases.authoring.lint_scripts import lint_scripts
 from torchcases.authoring.paste import has_home, parse
 from torchcases.errors import FileError, shown, suggest
-from torchcases.files import read_text
+from torchcases.files import read_script, read_text
+from torchcases.model._fragments import UNSTABLE, is_vague
+from torchcases.model._selection import listed_tags
 from torchcases.model.case import Case, Entry
 from torchcases.model.judge import contains
 from torchcases.model.load import CASE_FILES
@@ -23,7 +24,8 @@ Problems = Iterator[tuple[str, str]]  # the key that each is about, and the mess
 
 def lint_case(case: Case) -> Iterator[FileError]:
     for path in (case.path / name for name in CASE_FILES):
-        for number, line in enumerate(read_text(path).split("\n"), 1):
+        text = read_script(path) if path.suffix == ".py" else read_text(path)
+        for number, line in enumerate(text.split("\n"), 1):
             if re.search(r"\bTODO\b", line):
                 yield FileError(
                     path, "unfinished scaffold. Do what the TODO says, and delete it.", number
@@ -108,13 +110,8 @@ def _story(case: Case) -> Problems:
 def _tags(case: Case) -> Problems:
     """A folder of cases keeps to the tags in its tags.txt, if it has one."""
     path = case.path.parent / "tags.txt"
-    if not path.is_file():
+    if (known := listed_tags(case.path.parent)) is None:
         return
-    known = [
-        words[0]
-        for line in read_text(path).split("\n")
-        if (words := line.partition("#")[0].split())
-    ]
     if not case.tags:
         yield "tags", f"has no tags. Choose from {shown(path)}."
     for tag in case.tags:

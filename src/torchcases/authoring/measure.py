@@ -2,26 +2,27 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from torchcases.authoring._symptom_files import derive_symptoms
 from torchcases.authoring.derive import Measurement, Refusal
 from torchcases.builds.build import Target
 from torchcases.errors import CannotRun, shown
-from torchcases.model.case import SCRIPTS, Case, Entry
-from torchcases.model.needs import unmet
+from torchcases.model._symptoms import is_same, symptom_of
+from torchcases.model.case import DEVICES, SCRIPTS, Case, Entry
 from torchcases.model.observation import Observation
 from torchcases.model.results import Results, Verdict
-from torchcases.model.timeline import entry_at, has_ended
+from torchcases.model.timeline import has_ended
 from torchcases.model.versions import TorchVersion, parse_version
+from torchcases.observe._certainty import ELSEWHERE, agree, ends_to_confirm, rounds_to_record
 from torchcases.observe.across import Across
+from torchcases.observe.check import _lack
 from torchcases.observe.runner import Runner
 from torchcases.observe.settings import Script
+from torchcases.worker.protocol import SLOW_MODULES
 
-# Runs of each script over all builds, at least, so that a flaky one gives itself away.
-_SAMPLES = 12
 _Key = tuple[str, TorchVersion, str]  # case, version, script
-_Seen = list[tuple[_Key, Observation]]
 
 
 @dataclass
@@ -30,10 +31,23 @@ class Samples:
 
     seen: dict[_Key, list[Observation]] = field(default_factory=lambda: defaultdict(list))
 
+    def __post_init__(self) -> None:
+        self._versions: tuple[int, list[TorchVersion]] = 0, []  # for that many keys
+
     def of(self, case: Case) -> dict[TorchVersion, Measurement]:
-        versions = sorted({version for name, version, _ in self.seen if name == case.name})
-        runs = {v: [self.seen.get((case.name, v, s), []) for s in SCRIPTS] for v in versions}
+        if self._versions[0] != len(self.seen):
+            self._versions = len(self.seen), sorted({version for _, version, _ in self.seen})
+        runs = {
+            v: [self.seen.get((case.name, v, s), []) for s in SCRIPTS] for v in self._versions[1]
+        }
         return {v: Measurement(*both) for v, both in runs.items() if all(both) and applies(case, v)}
+
+    def preload_of(self, case: Case) -> tuple[str, ...]:
+        """What the case's `preload` should be."""
+        return case.preload
+
+    def unsteady_symptoms(self, case: Case) -> Sequence[str]:
+        return ()
 
 
 def applies(case: Case, version: TorchVersion) -> bool:
@@ -47,65 +61,104 @@ class Lab(Samples):
         super().__init__()
         self._across, self._targets = across, targets
         self._target_of: dict[TorchVersion, Target] = {}
+        self._may_preload: set[TorchVersion] = set()
+        self._preloads: dict[str, tuple[str, ...]] = {}  # where they differ from the case's own
+        self._unsteady: dict[str, list[str]] = defaultdict(list)
 
     def measure(self, cases: Sequence[Case]) -> None:
-        rounds = 2 if self._across.settings.fresh else max(2, _SAMPLES // len(self._targets))
+        rounds = rounds_to_record(len(self._targets), fresh=self._across.settings.fresh)
 
-        def work(target: Target, runner: Runner) -> _Seen:
+        def work(target: Target, runner: Runner) -> None:
+            if runner.condition.device.name not in DEVICES:
+                raise CannotRun(f"cases have no timeline for {runner.condition.device.label}.")
             self._target_of[runner.version] = target
-            fit = [case for case in cases if applies(case, runner.version)]
-            fit = [case for case in fit if not unmet(case.needs, runner.record, runner.device)]
+            if runner.probed.may_preload and not runner.settings.fresh:
+                self._may_preload.add(runner.version)
+            fit = [c for c in cases if applies(c, runner.version) and not _lack(runner, c)]
             wanted = [(case, script) for case in fit for script in SCRIPTS]
-            seen = _observe(runner, wanted, fresh=False)
-            # Hangs take a whole timeout each, so they are left to the confirmation.
-            again = [
-                w for w, (_, first) in zip(wanted, seen, strict=True) if first.outcome != "hang"
-            ]
-            return seen + _observe(runner, again * (rounds - 1), fresh=False)
+            list(runner.map(lambda pair: self._sample(runner, *pair, rounds), wanted))
 
         self._run(self._targets, work, "Measuring")
 
     def confirm(self, timelines: Sequence[tuple[Case, Sequence[Entry]]]) -> None:
-        """Run the ends of each new range in a fresh interpreter, and add what they give."""
-        wanted: dict[Target, list[tuple[Case, str]]] = defaultdict(list)
+        """Put what is new to fresh interpreters: the ends of ranges, symptoms and preloads."""
+        device = self._across.device
+        tasks: dict[Target, list[Callable[[Runner], object]]] = defaultdict(list)
+
+        def add(version: TorchVersion, task: Callable[..., object], *facts: object) -> None:
+            tasks[self._target_of[version]].append(lambda runner: task(runner, *facts))
+
         for case, entries in timelines:
-            versions = list(self.of(case))
-            for version, script in _ends(case.timeline(self._across.device), entries, versions):
-                if not any(seen.fresh for seen in self.seen[case.name, version, script]):
-                    wanted[self._target_of[version]].append((case, script))
-        self._run(
-            list(wanted), lambda t, runner: _observe(runner, wanted[t], fresh=True), "Confirming"
+            measured = self.of(case)
+            for version, script in ends_to_confirm(case.timeline(device), entries, list(measured)):
+                add(version, self._fresh_sample, case, script)
+            old = case.symptoms.get(device, {})
+            if not self._across.discard:  # its builds are gone
+                for version, text in derive_symptoms(old, entries, measured, ()).items():
+                    if text and version in measured and old.get(version) != text:
+                        add(version, self._check_symptom, case, text)
+            versions = self._may_preload.intersection(measured)
+            runs = (seen for v in versions for seen in (*measured[v].repro, *measured[v].fixed))
+            slow = {module for seen in runs for module in seen.slow_imports}
+            if case.name not in self._preloads and not slow <= set(case.preload):
+                modules = (*(m for m in SLOW_MODULES if m in slow), *case.preload)
+                self._preloads[case.name] = modules = tuple(dict.fromkeys(modules))
+                for version in versions:
+                    for script in SCRIPTS:
+                        add(version, self._try_preload, replace(case, preload=modules), script)
+
+        def work(target: Target, runner: Runner) -> None:
+            list(runner.map(lambda task: task(runner), tasks[target]))
+
+        self._run(list(tasks), work, "Confirming")
+
+    def preload_of(self, case: Case) -> tuple[str, ...]:
+        return self._preloads.get(case.name, case.preload)
+
+    def unsteady_symptoms(self, case: Case) -> Sequence[str]:
+        return self._unsteady[case.name]
+
+    def _sample(self, runner: Runner, case: Case, which: str, rounds: int) -> None:
+        runs = self.seen[case.name, runner.version, which]
+        script = replace(Script.of(case, which), preload=())
+        may_preload = case.preload and runner.version in self._may_preload
+        if may_preload and (fork := self._try_preload(runner, case, which)):
+            runs.append(fork)
+            script = Script.of(case, which)
+        # Hangs take a whole timeout each, so they are left to the confirmation.
+        while len(runs) < rounds and not (runs and runs[0].outcome == "hang"):
+            runs.append(runner.observe(script))
+
+    def _try_preload(self, runner: Runner, case: Case, which: str) -> Observation | None:
+        """A preloaded fork's answer, if a fresh interpreter gives it too. If not, none is kept."""
+        fork = runner.observe(Script.of(case, which))
+        finished = fork.outcome not in ("crash", "hang")
+        release_lacks_them = (
+            finished and not fork.slow_imports and {*case.preload} <= {*SLOW_MODULES}
         )
+        if fork.fresh or release_lacks_them or agree(fork, self._fresh_sample(runner, case, which)):
+            return fork
+        self._preloads[case.name] = ()
+        return None
+
+    def _fresh_sample(self, runner: Runner, case: Case, which: str) -> Observation:
+        runs = self.seen[case.name, runner.version, which]
+        if not any(seen.fresh for seen in runs):
+            runs.append(runner.observe(Script.of(case, which), fresh=True))
+        return next(seen for seen in runs if seen.fresh)
+
+    def _check_symptom(self, runner: Runner, case: Case, text: str) -> None:
+        seen = runner.observe(replace(Script.of(case, "repro"), heap=ELSEWHERE), fresh=True)
+        if not is_same(text, symptom_of(seen)):
+            self._unsteady[case.name].append(text)
 
     def _run(
-        self, targets: Sequence[Target], work: Callable[[Target, Runner], _Seen], title: str
+        self, targets: Sequence[Target], work: Callable[[Target, Runner], None], title: str
     ) -> None:
-        done: dict[Target, _Seen | CannotRun] = {}
+        done: dict[Target, CannotRun | None] = {}
         self._across.run(targets, work, done, title)
-        for outcome in done.values():
-            if isinstance(outcome, CannotRun):
-                raise CannotRun(f"{outcome} Nothing was recorded.")
-            for key, observation in outcome:
-                self.seen[key].append(observation)
-
-
-def _observe(runner: Runner, wanted: Sequence[tuple[Case, str]], *, fresh: bool) -> _Seen:
-    seen = runner.map(lambda pair: runner.observe(Script.of(*pair), fresh=fresh), wanted)
-    keys = ((case.name, runner.version, script) for case, script in wanted)
-    return list(zip(keys, seen, strict=True))
-
-
-def _ends(
-    old: Sequence[Entry], new: Sequence[Entry], versions: Sequence[TorchVersion]
-) -> set[tuple[TorchVersion, str]]:
-    def ranges(entries: Sequence[Entry]) -> set[tuple[Entry, TorchVersion, TorchVersion]]:
-        covered = {e: [v for v in versions if entry_at(entries, v) is e] for e in entries}
-        return {(entry, inside[0], inside[-1]) for entry, inside in covered.items() if inside}
-
-    ends = {version for _, *both in ranges(new) - ranges(old) for version in both}
-    inside = [version for version in versions if entry_at(new, version)]
-    outermost = ends.intersection(inside[:1] + inside[-1:])
-    return {(v, "repro") for v in ends} | {(v, "fixed") for v in outermost}
+        for error in filter(None, done.values()):
+            raise CannotRun(f"{error} Nothing was recorded.")
 
 
 def adopt(case: Case, files: Mapping[Path, Results]) -> dict[str, Samples]:
@@ -116,6 +169,14 @@ def adopt(case: Case, files: Mapping[Path, Results]) -> dict[str, Samples]:
             if result.case != case.name or not result.observed or result.script not in SCRIPTS:
                 continue
             where = f"{result.script}.py on {run.build.version} in {shown(path)}"
+            if run.device not in DEVICES:
+                raise Refusal(
+                    f"{where} ran on {run.condition.device.label}, which has no timeline."
+                )
+            if run.env:
+                raise Refusal(
+                    f"{where} ran with --env, so it is no plain timeline. Run it without."
+                )
             if result.digest not in ("", case.digest(result.script)):
                 raise Refusal(f"{where} is not today's script. Run the case again there.")
             if result.verdict in (Verdict.FLAKY, Verdict.BROKEN_CASE):
@@ -123,3 +184,12 @@ def adopt(case: Case, files: Mapping[Path, Results]) -> dict[str, Samples]:
             key = case.name, parse_version(run.build.version), result.script
             found[run.device].seen[key].append(result.observed)
     return found
+
+
+def _by_case(files: Mapping[Path, Results]) -> dict[str, dict[Path, Results]]:
+    """Each case's own part of the files, so that adopting many cases reads each result once."""
+    parts: dict[str, dict[Path, Results]] = defaultdict(lambda: defaultdict(Results))
+    for path, results in files.items():
+        for run, result in results:
+            parts[result.case][path].runs.append(replace(run, results=[result]))
+    return parts

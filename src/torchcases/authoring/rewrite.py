@@ -15,6 +15,7 @@ from torchcases.model.case import DEVICES, Case, Entry, Expected
 from torchcases.model.load import parse_case
 
 _HEADER = re.compile(rf"(?:^[ \t]*#.*\n)*^[ \t]*\[\[[ \t]*({'|'.join(DEVICES)})[ \t]*\]\]", re.M)
+_UNSAFE = "cannot be rewritten safely. Lay it out as docs/cases.md shows."
 
 
 @dataclass
@@ -54,7 +55,23 @@ def rewrite(text: str, case: Case, device: str, entries: Sequence[Entry]) -> str
     if parse_case(result, case.path) != replace(
         case, timelines={**case.timelines, device: tuple(entries)}
     ):
-        raise FileError(path, "cannot be rewritten safely. Lay it out as docs/cases.md shows.")
+        raise FileError(path, _UNSAFE)
+    return result
+
+
+def _with_preload(text: str, case: Case, modules: tuple[str, ...]) -> str:
+    """`text`, from which `case` was read, with `modules` as its preload."""
+    if modules == case.preload:
+        return text
+    head, _ = _split(text)
+    document = tomlkit.parse(head.rstrip("\n") + "\n")
+    if modules:
+        document["preload"] = tomlkit.item(list(modules)).multiline(len(modules) > 2)
+    else:
+        del document["preload"]
+    result = tomlkit.dumps(document).rstrip("\n") + "\n\n" + text[len(head) :]
+    if parse_case(result, case.path) != replace(case, preload=modules):
+        raise FileError(case.path / "case.toml", _UNSAFE)
     return result
 
 

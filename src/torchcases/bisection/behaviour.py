@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from torchcases.authoring.fragments import choose_fragment
+from torchcases.model._fragments import choose_fragment
 from torchcases.model.observation import Observation
 
 Trait = Callable[[Observation], object]

@@ -12,11 +12,12 @@ from torchcases.model.needs import unmet
 from torchcases.model.observation import Observation
 from torchcases.model.results import BuildRecord
 from torchcases.model.versions import TorchVersion
+from torchcases.observe._certainty import CONFIRMATIONS as CONFIRMATIONS
+from torchcases.observe._certainty import observe_fresh, repeats
+from torchcases.observe._engine import Engine
 from torchcases.observe.runner import Runner
 from torchcases.observe.settings import Script, Settings
 from torchcases.text import printable, shorten
-
-CONFIRMATIONS = 2
 
 
 class Unsteady(Error):
@@ -113,8 +114,8 @@ class Search:
 
     def confirm(self) -> None:
         for end in self.ends:
-            for _ in range(CONFIRMATIONS):
-                again = self._observe(end.runner)
+            for again in repeats(end.runner, self.subject.script):
+                _require_sound(again, end.runner)
                 if self.trait(again) != self.trait(end.seen):
                     raise Unsteady(
                         f"the script is flaky on {end.version}: first {end.seen.describe(80)}, "
@@ -124,27 +125,23 @@ class Search:
     def _try(self, candidate: Candidate) -> Trial:
         subject = self.subject
         with ExitStack() as held:
-            build = held.enter_context(candidate.target.acquire(discard=subject.discard))
-            settings = replace(subject.settings, fresh=True)
-            runner = held.enter_context(Runner(build, subject.device, settings, scripts=1))
+            engine = Engine(subject.device, replace(subject.settings, fresh=True), subject.discard)
+            runner = held.enter_context(engine.open(candidate.target, scripts=1))
             if runner.unusable:
                 raise CannotRun(runner.unusable)
             if need := unmet(subject.needs, runner.record, subject.device):
                 raise CannotRun(f"the case needs {need}, which torch {candidate.version} lacks.")
-            seen = self._observe(runner)
+            seen = observe_fresh(runner, subject.script)
+            _require_sound(seen, runner)
             self.tried += 1
             _say(f"{candidate.version}: {seen.describe(100)}")
             kept = self._held.enter_context(held.pop_all())
         return Trial(candidate, runner.record, seen, runner, kept)
 
-    def _observe(self, runner: Runner) -> Observation:
-        script = self.subject.script
-        seen = runner.observe(script)
-        if seen.outcome == "hang":  # one slow moment must not send the search the wrong way
-            seen = runner.observe(replace(script, timeout=2 * script.timeout))
-        if seen.fault:
-            raise CannotRun(f"the script says nothing about torch {runner.version}: {seen.fault}")
-        return seen
+
+def _require_sound(seen: Observation, runner: Runner) -> None:
+    if seen.fault:
+        raise CannotRun(f"the script says nothing about torch {runner.version}: {seen.fault}")
 
 
 def _say(line: str) -> None:

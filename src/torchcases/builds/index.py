@@ -1,9 +1,7 @@
 """Reading the torch page of a wheel index that is laid out as PyTorch's is."""
 
 import base64
-import http.client
 import time
-import urllib.error
 import urllib.request
 from dataclasses import dataclass
 from html.parser import HTMLParser
@@ -13,12 +11,10 @@ from packaging import tags
 from packaging.utils import parse_wheel_filename
 
 from torchcases import __version__
+from torchcases._http import FAILURES, Reply, describe, fetch, may_pass
 from torchcases.builds.recipe import without_credentials
 from torchcases.errors import CannotRun
 from torchcases.model.versions import TorchVersion, parse_version
-
-_TIMEOUT = 60
-_PAUSES = (0.5, 2.0)  # between tries, so that one dropped connection raises no alarm
 
 
 @dataclass(frozen=True)
@@ -78,7 +74,7 @@ class _Links(HTMLParser):
             self.links.append(link)
 
 
-def _fetch(url: str, method: str) -> tuple[bytes, http.client.HTTPMessage, str]:
+def _fetch(url: str, method: str) -> Reply:
     public = without_credentials(url)
     request = urllib.request.Request(public, method=method)
     request.add_header("User-Agent", f"torchcases/{__version__}")
@@ -87,23 +83,16 @@ def _fetch(url: str, method: str) -> tuple[bytes, http.client.HTTPMessage, str]:
         request.add_unredirected_header(
             "Authorization", f"Basic {base64.b64encode(secret).decode()}"
         )
-    for pause in (*_PAUSES, 0):
-        try:
-            with urllib.request.urlopen(request, timeout=_TIMEOUT) as reply:
-                return reply.read(), reply.headers, reply.url
-        except urllib.error.HTTPError as error:
-            error.close()
-            cause = f"HTTP {error.code}"
-            if error.code < 500 and error.code != 429:
-                # PyTorch's index answers 403 for a folder that does not exist.
-                raise CannotRun(
-                    f"the index answers {cause} for {public}. Check the index's address, and for "
-                    "CUDA that TORCHCASES_CUDA_TAG names a tag that is still built."
-                ) from None
-        except (OSError, ValueError, http.client.HTTPException) as error:
-            cause = str(getattr(error, "reason", error))
-        time.sleep(pause)
-    raise CannotRun(
-        f"cannot reach the index at {public}: {cause}. "
-        "Check the network, any proxy, and the index's address."
-    )
+    try:
+        return fetch(request)
+    except FAILURES as error:
+        if may_pass(error):
+            raise CannotRun(
+                f"cannot reach the index at {public}: {describe(error)}. "
+                "Check the network, any proxy, and the index's address."
+            ) from None
+        # PyTorch's index answers 403 for a folder that does not exist.
+        raise CannotRun(
+            f"the index answers {describe(error)} for {public}. Check the index's address, and "
+            "for CUDA that TORCHCASES_CUDA_TAG names a tag that is still built."
+        ) from None

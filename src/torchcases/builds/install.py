@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from torchcases.builds._stack import clear_executable_stacks
 from torchcases.builds.progress import progress
 from torchcases.builds.recipe import Recipe, without_credentials
 from torchcases.errors import CannotRun, NoSuchBuild
@@ -37,6 +38,13 @@ _DAMAGED = re.compile(
     re.I,
 )
 _UNSOLVABLE = re.compile(r"SolverError|No solution found")
+_NO_BUILD = (
+    "there is no such build for this machine. `torchcases builds list` shows the known releases."
+)
+_NO_DEPENDENCY = (
+    "the index lists that wheel, but lacks a dependency of it. PyTorch may not have mirrored it "
+    "yet: try again later, or try another night."
+)
 
 
 @dataclass
@@ -66,17 +74,20 @@ class Installer:
             wanted = f"torch @ {recipe.wheel}" if recipe.wheel else torch
             alone = [*pip, "--no-config", "--default-index", recipe.source, wanted]
             if recipe.wheel:  # in uv's cache, every night's wheel would outlive its build
-                alone += ["--no-cache", "--prerelease", "allow"]
+                alone += ["--no-cache"]
             steps = [conda, [*pip, numpy], alone]
         steps += [[*pip, *recipe.extras]] if recipe.extras else []
         what = f"torch {recipe.torch} from {recipe.origin}"
         with progress(f"Installing {what}") as report:
             for step in steps:
-                self._run(step, what, report)
+                self._run(step, what, report, _NO_DEPENDENCY if recipe.wheel else _NO_BUILD)
+            clear_executable_stacks(prefix)
             report("Checking that it imports")
             _verify(python, recipe, what)
 
-    def _run(self, command: list[str], what: str, report: Callable[[str], None]) -> None:
+    def _run(
+        self, command: list[str], what: str, report: Callable[[str], None], unsolvable: str
+    ) -> None:
         env = {**os.environ, "UV_CACHE_DIR": str(self.downloads / "uv"), "NO_COLOR": "1"}
         env["PYTHONPATH"] = str(Path(__file__).parents[2]) if command[0] == sys.executable else ""
         if "--no-cache" in command:  # gigabytes, which /tmp may not hold
@@ -104,7 +115,7 @@ class Installer:
                 process.kill()
                 raise
         if process.returncode:
-            raise _diagnose("".join(lines), f"install {what}", self.downloads)
+            raise _diagnose("".join(lines), f"install {what}", self.downloads, unsolvable)
 
 
 def newest_release(specifier: str, python: str) -> TorchVersion | None:
@@ -135,7 +146,7 @@ def _uv(command: str = "pip") -> list[str]:
     return [uv.find_uv_bin(), "--no-python-downloads", command]
 
 
-def _diagnose(output: str, what: str, folder: Path) -> CannotRun:
+def _diagnose(output: str, what: str, folder: Path, unsolvable: str = _NO_BUILD) -> CannotRun:
     said = shorten(printable(without_credentials(output)), 500)
     output = squeeze(output)
     # rattler can report a failed write without its cause.
@@ -152,10 +163,7 @@ def _diagnose(output: str, what: str, folder: Path) -> CannotRun:
             f"build that is here already (`torchcases builds list`). The installer said: {said}"
         )
     if _UNSOLVABLE.search(output):
-        return NoSuchBuild(
-            f"cannot {what}: there is no such build for this machine. "
-            f"`torchcases builds list` shows the known releases. The installer said: {said}"
-        )
+        return NoSuchBuild(f"cannot {what}: {unsolvable} The installer said: {said}")
     return CannotRun(f"cannot {what}. The installer said: {said}")
 
 

@@ -6,10 +6,13 @@ import os
 import re
 from dataclasses import dataclass, replace
 
+from torchcases.model._devices import BY_NAME
 from torchcases.model.matrix import load_matrix
 from torchcases.model.versions import TorchVersion
 
 DEFAULT_CUDA_TAG = "cu132"
+# Builds with this cutoff are in users' caches under names that leave it out.
+_UNNAMED_CUTOFF = datetime.date(2026, 12, 24)
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,8 @@ class Recipe:
     def name(self) -> str:
         """A folder name that changes whenever the build would."""
         facts = (self.torch, self.source, self.python, self.numpy, self.wheel + self.revision)
-        digest = hashlib.sha256(repr(facts + self.extras).encode()).hexdigest()[:8]
+        cutoff = () if self.cutoff in (None, _UNNAMED_CUTOFF) else (str(self.cutoff),)
+        digest = hashlib.sha256(repr(facts + self.extras + cutoff).encode()).hexdigest()[:8]
         return re.sub(r"[^\w.]", "_", self.torch) + "-" + digest
 
     @property
@@ -42,19 +46,21 @@ def without_credentials(text: str) -> str:
 
 def index_tag(device: str) -> str:
     """The folder of PyTorch's wheel index that holds builds for `device`."""
-    return "cpu" if device == "cpu" else os.environ.get("TORCHCASES_CUDA_TAG") or DEFAULT_CUDA_TAG
+    if BY_NAME[device].is_nvidia:
+        return os.environ.get("TORCHCASES_CUDA_TAG") or DEFAULT_CUDA_TAG
+    return device
 
 
 def recipes_for(version: TorchVersion, device: str) -> tuple[Recipe, ...]:
     """Ways to get a release, best first."""
     matrix = load_matrix()
     entry = matrix.nearest(version)
-    cutoff = matrix.cutoff if version in matrix.releases else None
+    cutoff = (entry.cutoff or matrix.cutoff) if version in matrix.releases else None
     sources: tuple[str, ...]
     if index := os.environ.get("TORCHCASES_TORCH_INDEX"):
-        # PyTorch's index gives no upload dates, so a cutoff would hide every wheel.
+        # A mirror may give no upload dates, and then a cutoff would hide every wheel.
         sources, cutoff = (f"{index.rstrip('/')}/{index_tag(device)}",), None
-    elif device == "cuda":
+    elif BY_NAME[device].is_gpu:
         sources = ("pypi",)
     elif version in matrix.releases:
         sources = (entry.source,)

@@ -17,6 +17,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from torchcases.builds._stack import clear_executable_stacks
 from torchcases.builds.install import Installer, disk_full
 from torchcases.builds.recipe import Recipe
 from torchcases.errors import CannotRun
@@ -61,6 +62,9 @@ class Store:
                     self._ensure(recipe, stack.enter_context(self._lock(recipe.name)))
                 except OSError as error:
                     raise self._unusable(error, recipe) from None
+                # For a build that an earlier release cached. An older glibc can do without.
+                with suppress(OSError):
+                    clear_executable_stacks(self.prefix(recipe))
                 yield self.prefix(recipe) / "bin" / "python"
         finally:
             if discard and self.prefix(recipe).exists():

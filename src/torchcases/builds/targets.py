@@ -5,7 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,6 +19,7 @@ from torchcases.builds.nightly import channel_target
 from torchcases.builds.recipe import recipes_for
 from torchcases.builds.store import Store
 from torchcases.errors import CannotRun, NoSuchBuild, UsageError, suggest
+from torchcases.model._devices import BY_NAME
 from torchcases.model.matrix import load_matrix
 from torchcases.model.versions import TorchVersion, parse_version
 
@@ -34,7 +35,7 @@ if spec and spec.origin:
         version = re.search(r"__version__ = .([^'\\"]+)", text).group(1)
     except (OSError, AttributeError):
         version = "local"
-print(json.dumps([sys.executable, sys.version_info[:2], version]))
+print(json.dumps([sys.executable, sys.version_info[:2], version, spec and spec.origin]))
 """
 
 
@@ -85,14 +86,22 @@ class InterpreterTarget:
 
 
 def select(
-    torch: Sequence[str], pythons: Sequence[str], device: str, *, to_run: bool = True
+    torch: Sequence[str],
+    pythons: Sequence[str],
+    device: str,
+    *,
+    to_run: bool = True,
+    env: Mapping[str, str] | None = None,
 ) -> list[Target]:
-    """The builds that were asked for; with neither flag, the torch installed beside us."""
+    """The builds that were asked for; with neither flag, the torch installed beside us.
+
+    `env` is what --env gives the scripts, which may decide where torch is found.
+    """
     targets: list[Target] = [target for word in torch for target in _named(word, device)]
-    if torch and to_run and device == "cuda":
+    if torch and to_run and BY_NAME[device].is_nvidia:
         require_gpu()
     for python in dict.fromkeys(pythons or ([] if torch else [sys.executable])):
-        target = _interpreter(python, chosen=bool(pythons))
+        target = _interpreter(python, (env or {}).get("PYTHONPATH"), chosen=bool(pythons))
         if any(other.label == target.label for other in targets):
             target = replace(target, label=f"{target.label}_{len(targets) + 1}")
         targets.append(target)
@@ -131,16 +140,38 @@ def _named(word: str, device: str) -> list[Target]:
     return [channel_target(word, device) or ReleaseTarget(resolve_release(word), device)]
 
 
-def _interpreter(name: str, *, chosen: bool) -> InterpreterTarget:
+def _interpreter(name: str, search_path: str | None, *, chosen: bool) -> InterpreterTarget:
     path = Path(name).expanduser()
     python = shutil.which(
         str(path / "bin" / "python") if path.is_dir() else os.path.expanduser(name)
     )
     if python is None:
         raise UsageError(f"{name}: no such program. Give --python the path of an interpreter.")
-    # Scripts get no PYTHON* variables, so a torch that needs one must not be found here either.
+    executable, version, file = _locate(name, python, search_path)
+    if search_path is None and (own := os.environ.get("PYTHONPATH")):
+        # Scripts do not get the user's PYTHONPATH, so they would test another torch in silence.
+        *_, shadow = _locate(name, python, own)
+        if shadow and (not file or not os.path.samefile(shadow, file)):
+            folder = Path(shadow).resolve().parents[1]
+            raise UsageError(
+                f"PYTHONPATH holds a torch, in {folder}, but scripts do not get that variable. "
+                f"To test that torch, add --env PYTHONPATH={folder}. Otherwise unset PYTHONPATH."
+            )
+    if version is None:
+        other = "another interpreter" if chosen else "--python an interpreter that has it"
+        raise CannotRun(
+            f"{name} has no torch. Install torch there, give {other}, "
+            f"or let torchcases fetch a build with --torch {load_matrix().default.minor}."
+        )
+    return InterpreterTarget(Path(executable).absolute(), version)
+
+
+def _locate(name: str, python: str, search_path: str | None) -> tuple[str, str | None, str | None]:
+    """The real interpreter, and the version and the file of the torch that it would import."""
     env = {key: value for key, value in os.environ.items() if not key.startswith("PYTHON")}
     env |= {key: os.environ[key] for key in ("PYTHONUSERBASE",) if key in os.environ}
+    if search_path:
+        env["PYTHONPATH"] = search_path
     try:
         done = subprocess.run(
             [python, "-c", _LOCATE],
@@ -149,15 +180,9 @@ def _interpreter(name: str, *, chosen: bool) -> InterpreterTarget:
             stdin=subprocess.DEVNULL,
             timeout=60,
         )
-        executable, python_version, version = json.loads(done.stdout.splitlines()[-1])
+        executable, python_version, version, file = json.loads(done.stdout.splitlines()[-1])
     except (OSError, ValueError, TypeError, IndexError, subprocess.TimeoutExpired):
         python_version = [0]
     if python_version < [3, 7]:
         raise UsageError(f"{name} is not a working Python 3.7 or newer. Give --python one that is.")
-    if version is None:
-        other = "another interpreter" if chosen else "--python an interpreter that has it"
-        raise CannotRun(
-            f"{name} has no torch. Install torch there, give {other}, "
-            f"or let torchcases fetch a build with --torch {load_matrix().default.minor}."
-        )
-    return InterpreterTarget(Path(executable).absolute(), version)
+    return executable, version, file

@@ -15,13 +15,14 @@ from torchcases.cli import complain
 from torchcases.cli import main as torchcases
 from torchcases.errors import Error, Exit, FileError
 from torchcases.files import write_text
+from torchcases.model._devices import CPU, CUDA
 from torchcases.model.case import DEVICES
 from torchcases.model.load import case_folders, cases_root, load_corpus
 from torchcases.model.results import Results
 from torchcases.options import add_cases_option
 from torchcases.reports.comparison import compare
 from torchcases.reports.digest import as_text, headline
-from torchcases.reports.gather import results_files, write_upstream
+from torchcases.reports.gather import _empty_files, results_files, write_upstream
 from torchcases.reports.markdown import SUMMARY_LIMIT, as_markdown
 from torchcases.reports.upstream import upstream_reports
 
@@ -52,7 +53,8 @@ def changed(args: argparse.Namespace) -> int:
 
 def previous(args: argparse.Namespace) -> int:
     """Give the run that left the last baseline, if there is one."""
-    artifact, branch = f"baseline-{args.workflow}", variable("GITHUB_REF_NAME")
+    suffix = f"-{CUDA.name}" if getattr(args, "device", "") == CUDA.name else ""
+    artifact, branch = f"baseline-{args.workflow}{suffix}", variable("GITHUB_REF_NAME")
     _output("run", str(Repository.from_environment().last_run_with(artifact, branch) or ""))
     return Exit.OK
 
@@ -61,17 +63,21 @@ def report(args: argparse.Namespace) -> int:
     """Judge the jobs' results, write the summary and the next baseline, and tend the issue."""
     corpus = load_corpus(case_folders(cases_root(args.cases)))
     cases = {case.name: case for case in corpus.cases}
-    results, unread = _read(args.results)
+    files, unread = _read(args.results)
+    results = Results.merge(files.values())
     results.errors += unread
-    baseline, forgotten = _read(args.baseline)
-    devices = DEVICES if os.environ.get("GPU_RUNNER") else ("cpu",)
+    earlier, forgotten = _read(args.baseline)
+    baseline = Results.merge(earlier.values())
+    has_gpu, only = bool(os.environ.get("GPU_RUNNER")), getattr(args, "device", "")
+    devices = [only] if only else DEVICES if has_gpu else [CPU.name]
     expected = [job for device in devices for job in jobs(args.workflow, device)]
     found = compare(results, baseline if baseline.runs else None, cases, expected)
+    found.unproven += _empty_files(files)
     found.notes += [f"The baseline was set aside: {error}" for error in forgotten]
-    if args.workflow == "releases":
+    if args.workflow == "releases" and CPU.name in devices:
         found.chores += matrix_chores()
-    if "cuda" not in devices:
-        found.untested = "CUDA"
+    if not has_gpu and CUDA.name not in devices:
+        found.untested = CUDA.label
         found.notes.append(_NO_GPU)
         print(f"::warning::{_NO_GPU}")
 
@@ -85,19 +91,20 @@ def report(args: argparse.Namespace) -> int:
     if not args.no_issue:
         names = ("GITHUB_SERVER_URL", "GITHUB_REPOSITORY", "GITHUB_RUN_ID")
         run = "{}/{}/actions/runs/{}".format(*map(variable, names))
-        print(update_issue(Repository.from_environment(), args.workflow, found, reports, run))
+        repository = Repository.from_environment()
+        print(update_issue(repository, args.workflow, found, reports, run, device=only))
     return found.exit_code
 
 
-def _read(path: Path) -> tuple[Results, list[str]]:
+def _read(path: Path) -> tuple[dict[Path, Results], list[str]]:
     """One job's damaged file must not keep the others from being reported."""
-    parts, errors = [], []
+    parts, errors = {}, []
     for file in results_files([path] if path.exists() else []):
         try:
-            parts.append(Results.read(file))
+            parts[file] = Results.read(file)
         except FileError as error:
             errors.append(str(error))
-    return Results.merge(parts), errors
+    return parts, errors
 
 
 def _output(name: str, value: str) -> None:
@@ -122,6 +129,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             add_cases_option(own.add_argument)
         elif step is not plan:
             own.add_argument("workflow", choices=WORKFLOWS)
+            own.add_argument(
+                "--device", choices=DEVICES, default="", help="this device's jobs alone"
+            )
     add = own.add_argument
     add("--results", type=Path, default=Path("results"), metavar="DIR", help="the jobs' results")
     add("--baseline", type=Path, default=Path("previous/baseline.json"), metavar="FILE")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from torchcases.errors import UsageError
 from torchcases.model.case import Case
-from torchcases.model.load import is_case_folder
+from torchcases.model.load import case_folders
 from torchcases.model.matrix import load_matrix
 from torchcases.model.timeline import spans
 from torchcases.model.versions import TorchVersion
@@ -30,8 +30,8 @@ def changed_folders(root: Path, base: str) -> list[Path]:
         raise UsageError(
             f"git cannot compare with {base!r}: {done.stderr.strip()}. Fetch it first."
         )
-    names = {name.partition("/")[0] for name in done.stdout.split("\0") if "/" in name}
-    return [root / name for name in sorted(names) if is_case_folder(root / name)]
+    touched = {folder for name in done.stdout.split("\0") for folder in (root / name).parents}
+    return [folder for folder in case_folders(root) if folder in touched]
 
 
 def boundaries(cases: Sequence[Case]) -> list[TorchVersion]:

@@ -1,20 +1,17 @@
 """The few calls that the workflows make to GitHub's REST API."""
 
-import http.client
 import json
 import os
-import time
-import urllib.error
 import urllib.request
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
+from torchcases._http import FAILURES, describe, fetch
 from torchcases.errors import CannotRun, UsageError
 
 _PAGE = 100
-_PAUSES = (0.5, 2.0)
 _REMEDIES = {
     401: "Check GITHUB_TOKEN.",
     403: "Check the job's permissions.",
@@ -45,21 +42,13 @@ class Repository:
         request.add_unredirected_header("Authorization", f"Bearer {self.token}")
         request.add_header("Accept", "application/vnd.github+json")
         request.add_header("Content-Type", "application/json")
-        # A POST that seems to have failed may have worked, and a second would say it twice.
-        for pause in (0,) if method == "POST" else (*_PAUSES, 0):
-            remedy = "Run the job again."
-            try:
-                with urllib.request.urlopen(request, timeout=60) as reply:
-                    return json.load(reply)
-            except urllib.error.HTTPError as error:
-                error.close()
-                cause, remedy = f"HTTP {error.code}", _REMEDIES.get(error.code, remedy)
-                if error.code < 500:
-                    break
-            except (OSError, ValueError, http.client.HTTPException) as error:
-                cause = str(error)
-            time.sleep(pause)
-        raise CannotRun(f"GitHub failed on {method} {self.url}/{path}: {cause}. {remedy}")
+        try:
+            return json.loads(fetch(request).body)
+        except FAILURES as error:
+            remedy = _REMEDIES.get(getattr(error, "code", 0), "Run the job again.")
+            raise CannotRun(
+                f"GitHub failed on {method} {self.url}/{path}: {describe(error)}. {remedy}"
+            ) from None
 
     def pages(self, path: str, key: str = "") -> Iterator[dict[str, Any]]:
         for page in count(1):

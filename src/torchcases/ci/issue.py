@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from torchcases.ci.github import Repository
 from torchcases.ci.plan import WORKFLOWS
+from torchcases.model._devices import CUDA
 from torchcases.reports.comparison import Comparison
 from torchcases.reports.digest import headline
 from torchcases.reports.markdown import ISSUE_LIMIT, as_markdown
@@ -18,6 +19,9 @@ from torchcases.text import markdown_text, shorten
 TITLE = "torchcases: the watch on torch needs attention"
 # A stranger can copy the markers into an issue, but cannot write as the workflow.
 AUTHOR = "github-actions[bot]"
+_TITLES = WORKFLOWS | {
+    f"{name}_{CUDA.name}": f"{title} on {CUDA.label}" for name, title in WORKFLOWS.items()
+}
 _MARK = "<!-- torchcases"
 _HEAD = f"{_MARK} -->\nThe workflows keep this issue up to date. See docs/triage.md.\n\n"
 _PART = re.compile(rf"^{_MARK} (\w+) (bad|good) told=([0-9a-f,]*) -->\n", re.M)
@@ -37,11 +41,24 @@ class Part:
 
 
 def update_issue(
-    repository: Repository, workflow: str, found: Comparison, reports: Sequence[Upstream], run: str
+    repository: Repository,
+    workflow: str,
+    found: Comparison,
+    reports: Sequence[Upstream],
+    run: str,
+    *,
+    device: str = "",
 ) -> str:
-    """Open, update or close it, and say which. Only news makes a comment, and so a notification."""
+    """Open, update or close it, and say which. Only news makes a comment, and so a notification.
+
+    With `device`, `found` covers that device alone, and the workflow's other part stays as it is.
+    """
     issue = _find(repository)
     parts = _parse(issue["body"]) if issue else {}
+    gpu_part = f"{workflow}_{CUDA.name}"
+    if not device or found.untested:  # no report will come to bring that part up to date
+        parts.pop(gpu_part, None)
+    workflow = gpu_part if device == CUDA.name else workflow
     before, bad = parts.get(workflow, Part(False, (), "")), bool(found.exit_code)
     is_open = issue is not None and issue["state"] == "open"
     if not (bad or before.bad or is_open):
@@ -50,10 +67,12 @@ def update_issue(
     problems = _problems(found) if bad else {}
     news = [text for mark, text in problems.items() if mark not in before.told]
     told = tuple(dict.fromkeys([*problems, *before.told]))[: _TOLD + 1] if bad else ()
-    text = as_markdown(found, reports, ISSUE_LIMIT // len(WORKFLOWS) - _FRAME)
+    text = as_markdown(
+        found, reports, ISSUE_LIMIT // len(_TITLES if device else WORKFLOWS) - _FRAME
+    )
     # A script's own words must not pass for a marker.
     text = text.replace(_MARK, "<!--_torchcases")
-    parts[workflow] = Part(bad, told, f"## {WORKFLOWS[workflow]}\n\n{text}\n[The run]({run})\n\n")
+    parts[workflow] = Part(bad, told, f"## {_TITLES[workflow]}\n\n{text}\n[The run]({run})\n\n")
     body = _HEAD + "".join(parts[name].marked(name) for name in sorted(parts))
     if issue is None:
         created = repository.call("POST", "issues", {"title": TITLE, "body": body})
@@ -63,7 +82,7 @@ def update_issue(
     path = f"issues/{issue['number']}"
     if news or (stays, bad) != (is_open, before.bad):
         # Before the body notes it as told, so that a failure here cannot lose the news.
-        comment = _comment(f"{WORKFLOWS[workflow]}: {headline(found)}.", news, run)
+        comment = _comment(f"{_TITLES[workflow]}: {headline(found)}.", news, run)
         repository.call("POST", f"{path}/comments", {"body": comment})
     repository.call("PATCH", path, {"body": body, "state": "open" if stays else "closed"})
     action = "Closed" if not stays else "Updated" if is_open else "Reopened"
@@ -85,7 +104,7 @@ def _parse(body: str) -> dict[str, Part]:
     return {
         name: Part(state == "bad", tuple(filter(None, told.split(","))), f"{text.rstrip()}\n\n")
         for name, state, told, text in rows
-        if name in WORKFLOWS
+        if name in _TITLES
     }
 
 
@@ -95,7 +114,8 @@ def _problems(found: Comparison) -> dict[str, str]:
     texts |= {f"{job}: no results" for job in found.missing}
     texts |= {f"{job}: could not run" for job, _ in found.failed}
     texts |= {f"{gap.key}: no longer runs" for gap in found.lost}
-    texts |= {text.partition(": ")[0] for text in (*found.chores, *found.results.errors)}
+    texts |= {f"{subject}: results are lacking" for subject, _ in found.unproven}
+    texts |= {*found.chores, *found.results.errors}
     ordered = sorted(texts)
     marks = {_mark(text): text for text in ordered[:_TOLD]}
     if rest := ordered[_TOLD:]:

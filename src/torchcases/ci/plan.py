@@ -20,6 +20,6 @@ def matrix_chores() -> list[str]:
     except CannotRun as error:
         return [f"Whether matrix.toml lacks a release is unknown: {error}"]
     return [
-        f"torch {version} is released, but matrix.toml lacks it. Add it and move the cutoff."
+        f"torch {version} is released, but matrix.toml lacks it. Add it, with today as its cutoff."
         for version in lacking
     ]

@@ -1,7 +1,6 @@
 """The `torchcases` command. Each subcommand is a module with `configure` and `run`."""
 
 import argparse
-import gc
 import importlib
 import io
 import os
@@ -34,11 +33,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    # A cancelled CI job gets the same orderly stop as Ctrl-C.
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # Modules, cases and results all live to the end, so frequent collections only cost time.
-    thresholds = gc.get_threshold()
-    gc.set_threshold(100_000)
+    # A cancelled CI job or a closed terminal gets the same orderly stop as Ctrl-C.
+    stops = [n for n in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(n) != signal.SIG_IGN]
+    previous = {number: signal.signal(number, signal.default_int_handler) for number in stops}
     try:
         code = _dispatch(arguments)
         sys.stdout.flush()
@@ -53,8 +50,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE
     finally:
-        signal.signal(signal.SIGTERM, previous)
-        gc.set_threshold(*thresholds)
+        for number, handler in previous.items():
+            signal.signal(number, handler)
 
 
 def complain(error: Error) -> None:

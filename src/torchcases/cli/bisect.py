@@ -14,6 +14,7 @@ from torchcases.bisection.search import Search, Subject
 from torchcases.builds.gpu import require_gpu
 from torchcases.errors import CannotRun, Exit, UsageError, shown
 from torchcases.files import read_script
+from torchcases.model._devices import BY_NAME
 from torchcases.model.case import DEFAULT_TIMEOUT, SCRIPTS
 from torchcases.model.load import case_folders, cases_root, load_case
 from torchcases.observe.heaps import GUARDED
@@ -44,7 +45,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     subject, device = _subject(args), args.device
-    if device == "cuda":
+    if BY_NAME[device].is_nvidia:
         require_gpu()
     good, bad = (candidates.named(word, device) for word in (args.good, args.bad))
     if good.version == bad.version:
@@ -61,8 +62,10 @@ def run(args: argparse.Namespace) -> int:
         except CannotRun as error:
             caveats.append(f"Patch releases between these two were not searched: {error}")
         search.confirm()
-        sweep = ["torchcases", "sweep", shown(subject.script.path)]
-        print(describe(search, caveats, shlex.join(sweep + ["--device=cuda"] * (device == "cuda"))))
+        condition = subject.settings.condition(device).without_secrets()
+        flags = [*condition.device.flags, *condition.flags]
+        sweep = shlex.join(["torchcases", "sweep", shown(subject.script.path), *flags])
+        print(describe(search, caveats, sweep))
     return Exit.OK
 
 

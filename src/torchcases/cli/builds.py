@@ -10,6 +10,7 @@ from torchcases.builds.store import Store, Stored
 from torchcases.builds.targets import resolve_release, select
 from torchcases.cli import complain
 from torchcases.errors import CannotRun, Exit, UsageError
+from torchcases.model._devices import BY_NAME
 from torchcases.model.case import DEVICES
 from torchcases.model.matrix import load_matrix
 from torchcases.model.versions import parse_version
@@ -44,7 +45,8 @@ def _list(device: str) -> int:
         state = "installed" if store.has(recipe) else "-"
         if store.has(recipe):
             others.pop(store.prefix(recipe), None)
-        state += " (default)" * (version == matrix.default and device == "cpu")
+        if version == matrix.default and not BY_NAME[device].is_gpu:
+            state += " (default)"
         print(f"{recipe.torch:<8} {recipe.origin:<12} {recipe.python:<8} {recipe.numpy:<8} {state}")
     for stored in others.values():
         if stored.version:

@@ -1,11 +1,12 @@
 """Say which bugs you gain and lose between two releases, and what else changes."""
 
 import argparse
-import json
 
+from torchcases._json import inert_json
 from torchcases.asking.changes import compare, resolve
 from torchcases.cli import complain
 from torchcases.errors import CannotRun, Exit, shown
+from torchcases.model._selection import with_tags
 from torchcases.model.case import DEVICES
 from torchcases.model.load import case_folders, cases_root, load_corpus
 from torchcases.model.matrix import load_matrix
@@ -29,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
     old, new = (resolve(text, load_matrix()) for text in (args.old, args.new))
     root = cases_root(args.cases)
     corpus = load_corpus(case_folders(root))
-    cases = [case for case in corpus.cases if not args.tag or set(args.tag) & set(case.tags)]
+    cases = with_tags(corpus.cases, args.tag)
     comparison = compare(cases, old, new, args.device)
     if not comparison.compared and not corpus.errors:
         raise CannotRun(
@@ -37,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
             "was compared. Check --cases, --device and --tag."
         )
     if args.json:
-        print(json.dumps(as_json(comparison), indent=1))
+        print(inert_json(as_json(comparison)))
     else:
         print(as_markdown(comparison) if args.markdown else as_text(comparison))
     for error in corpus.errors:

@@ -1,11 +1,11 @@
 """Find the cases that explain an error. Paste or pipe a traceback, a warning or a whole log."""
 
 import argparse
-import json
 import os
 import sys
 from pathlib import Path
 
+from torchcases._json import inert_json
 from torchcases.asking.match import Matcher
 from torchcases.cli import complain
 from torchcases.errors import CannotRun, Exit, FileError, UsageError, shown
@@ -33,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
     pasted = _read(args.file)
     matches = Matcher(corpus.cases).find(pasted)
     if args.json:
-        print(json.dumps(as_json(matches[: args.limit]), indent=1))
+        print(inert_json(as_json(matches[: args.limit])))
     else:
         print(as_text(matches, args.limit) if matches else no_match(pasted, len(corpus.cases)))
     for error in corpus.errors:

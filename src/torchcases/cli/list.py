@@ -4,6 +4,7 @@ import argparse
 
 from torchcases.cli import complain
 from torchcases.errors import Exit
+from torchcases.model._selection import with_tags
 from torchcases.model.case import KINDS
 from torchcases.model.load import case_folders, cases_root, load_corpus
 from torchcases.options import add_cases_option
@@ -22,8 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     corpus = load_corpus(case_folders(cases_root(args.cases)))
-    cases = [case for case in corpus.cases if args.kind in (None, case.kind)]
-    cases = [case for case in cases if not args.tag or set(args.tag) & set(case.tags)]
+    cases = [case for case in with_tags(corpus.cases, args.tag) if args.kind in (None, case.kind)]
     if args.markdown:
         print(markdown_index(cases), end="")
     else:

@@ -7,13 +7,15 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from torchcases.authoring._symptom_files import as_toml, derive_symptoms
 from torchcases.authoring.derive import Refusal, derive
-from torchcases.authoring.measure import Lab, Samples, adopt
-from torchcases.authoring.rewrite import rewrite, save
+from torchcases.authoring.measure import Lab, Samples, _by_case, adopt
+from torchcases.authoring.rewrite import _with_preload, rewrite, save
 from torchcases.builds.targets import select
 from torchcases.cli import complain
 from torchcases.errors import CannotRun, Error, Exit, UsageError, shown
-from torchcases.files import read_text
+from torchcases.files import read_text, write_text
+from torchcases.model import _symptoms
 from torchcases.model.case import SCRIPTS, Case, Entry
 from torchcases.model.load import case_folders, cases_root, load_corpus, parse_case
 from torchcases.model.matrix import load_matrix
@@ -53,12 +55,13 @@ def run(args: argparse.Namespace) -> int:
     digests = {case.name: list(map(case.digest, SCRIPTS)) for case in corpus.cases}
     files = {path: Results.read(path) for path in args.files}
     lab = {} if files or not corpus.cases else {args.device: _measure(corpus.cases, args)}
+    parts = _by_case(files)
     recorded = 0
     for case in corpus.cases:
         try:
             if list(map(case.digest, SCRIPTS)) != digests[case.name]:
                 raise Refusal("its scripts changed while they were being measured. Record again.")
-            if _record(case, adopt(case, files) if files else lab, args):
+            if _record(case, adopt(case, parts[case.name]) if files else lab, args):
                 recorded += 1
             elif args.names:
                 raise CannotRun(
@@ -77,9 +80,10 @@ def run(args: argparse.Namespace) -> int:
 
 def _measure(cases: Sequence[Case], args: argparse.Namespace) -> Lab:
     cases = [case for case in cases if args.device in case.devices]
-    targets = select(args.torch or ([] if args.python else ["all"]), args.python, args.device)
     # A discarded build cannot be visited again to confirm, so all of its runs are fresh ones.
     settings = replace(settings_from(args), fresh=args.fresh or args.discard)
+    words = args.torch or ([] if args.python else ["all"])
+    targets = select(words, args.python, args.device, env=settings.env)
     lab = Lab(Across(args.device, settings, args.discard), targets)
     if cases:
         lab.measure(cases)
@@ -103,12 +107,20 @@ def _record(case: Case, by_device: Mapping[str, Samples], args: argparse.Namespa
     """Whether there was anything to record from."""
     path = case.path / "case.toml"
     text = before = read_text(path)  # again, since its prose may have been edited meanwhile
-    notes = []
+    symptoms, notes = dict(case.symptoms), []
     for device, samples in by_device.items():
         if measured := samples.of(case):
             current = parse_case(text, case.path)
             entries = _derive(current, device, samples, args)
             text = rewrite(text, current, device, entries)
+            text = _with_preload(text, parse_case(text, case.path), samples.preload_of(current))
+            symptoms[device] = derive_symptoms(
+                symptoms.get(device, {}),
+                entries,
+                measured,
+                load_matrix().listed(device),
+                samples.unsteady_symptoms(case),
+            )
             notes.append(f"{count(len(measured), 'build')} on {device}")
             if early := [version for version in measured if version < entries[0].since]:
                 last = measured[early[-1]]
@@ -117,13 +129,26 @@ def _record(case: Case, by_device: Mapping[str, Samples], args: argparse.Namespa
                 notes.append(f"starts at {entries[0].since}, since {why}")
     if not notes:
         return False
-    name = shown(path)
-    for line in difflib.unified_diff(
-        before.splitlines(), text.splitlines(), name, name, lineterm=""
-    ):
-        print(printable(line))
+    symptoms_path, old, new = case.path / _symptoms.FILE, as_toml(case.symptoms), as_toml(symptoms)
+    _print_diff(path, before, text)
+    _print_diff(symptoms_path, old, new)
     if text != before and not args.dry_run:
         save(case, text)
-    state = "unchanged" if text == before else "would change" if args.dry_run else "recorded"
+    if new != old and not args.dry_run:
+        if new:
+            write_text(symptoms_path, new)
+        else:
+            symptoms_path.unlink()
+    state = "would change" if args.dry_run else "recorded"
+    if text == before and new == old:
+        state = "unchanged"
     print(printable(f"{case.name}: {state} ({'; '.join(notes)})"), flush=True)
     return True
+
+
+def _print_diff(path: Path, before: str, after: str) -> None:
+    name = shown(path)
+    for line in difflib.unified_diff(
+        before.splitlines(), after.splitlines(), name, name, lineterm=""
+    ):
+        print(printable(line))

@@ -15,11 +15,9 @@ from torchcases.errors import CannotRun, Exit
 from torchcases.model.case import Case
 from torchcases.model.load import case_folders, cases_root, load_corpus
 from torchcases.model.matrix import load_matrix
-from torchcases.model.results import Result, Verdict
+from torchcases.model.results import Verdict
 from torchcases.model.timeline import Span, spans
-from torchcases.observe.across import Across
-from torchcases.observe.check import check_all
-from torchcases.observe.runner import Runner
+from torchcases.observe._engine import Engine
 from torchcases.observe.settings import Settings
 from torchcases.options import add_cases_option
 from torchcases.text import count, printable
@@ -39,18 +37,14 @@ def run(args: argparse.Namespace) -> int:
         for span in ended_bugs(case):
             wanted[ReleaseTarget(span.releases[-1], "cpu")].append((case, span))
 
-    def work(target: Target, runner: Runner) -> list[Result]:
-        scripts = [(case, "repro") for case, _ in wanted[target]]
-        return [future.result() for future in check_all(runner, scripts, as_nightly=True)]
-
-    done: dict[Target, list[Result] | CannotRun] = {}
-    Across("cpu", Settings(), args.discard).run(list(wanted), work, done, "Replaying")
+    checks = {target: [(case, "repro") for case, _ in bugs] for target, bugs in wanted.items()}
+    engine = Engine("cpu", Settings(), args.discard, as_nightly=True)
     caught = missed = 0
-    for target, results in done.items():
-        if isinstance(results, CannotRun):
-            complain(results)
+    for bugs, ran in zip(wanted.values(), engine.check(checks, "Replaying").runs, strict=True):
+        if ran.error:
+            complain(CannotRun(ran.error))
             continue
-        for (case, span), result in zip(wanted[target], results, strict=True):
+        for (case, span), result in zip(bugs, ran.results, strict=True):
             if result.verdict is Verdict.REGRESSION:
                 caught += 1
             else:

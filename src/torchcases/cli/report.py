@@ -3,16 +3,17 @@
 import argparse
 from pathlib import Path
 
+from torchcases._paths import require_writable
 from torchcases.cli import complain
 from torchcases.errors import Exit, UsageError
 from torchcases.files import write_text
-from torchcases.model.case import DEVICES
+from torchcases.model._checks import Condition
 from torchcases.model.load import case_folders, cases_root, load_corpus
 from torchcases.model.results import Results
 from torchcases.options import add_cases_option
 from torchcases.reports.comparison import compare
 from torchcases.reports.digest import as_text
-from torchcases.reports.gather import results_files, write_upstream
+from torchcases.reports.gather import _empty_files, results_files, write_upstream
 from torchcases.reports.history import Job
 from torchcases.reports.markdown import as_markdown
 from torchcases.reports.summary import summarise
@@ -56,7 +57,13 @@ def run(args: argparse.Namespace) -> int:
     judging = args.results or args.baseline or args.expect
     if not judging and (not args.html or args.markdown or args.upstream or args.save_baseline):
         raise UsageError("name the results files, which `torchcases run --json FILE` writes.")
-    results = _read(args.results)
+    for path in (args.save_baseline, None if args.markdown == "-" else args.markdown):
+        if path:
+            require_writable(Path(path))
+    for folder in filter(None, (args.upstream, args.html)):
+        require_writable(folder, is_folder=True)
+    files = {path: Results.read(path) for path in results_files(args.results)}
+    results = Results.merge(files.values())
     baseline = _read(args.baseline) if args.baseline else None
     corpus = load_corpus(case_folders(cases_root(args.cases)))
     for error in corpus.errors:
@@ -70,11 +77,14 @@ def run(args: argparse.Namespace) -> int:
         return Exit.USAGE if corpus.errors else Exit.OK
     cases = {case.name: case for case in corpus.cases}
     found = compare(results, baseline, cases, args.expect)
+    found.unproven += _empty_files(files)
     reports = upstream_reports(found, cases)
     if args.markdown == "-":
         print(as_markdown(found, reports), end="")
     else:
-        compared = args.baseline or args.expect or found.failed or not results.runs
+        compared = (
+            args.baseline or args.expect or found.failed or found.unproven or not results.runs
+        )
         print("\n\n".join(filter(None, [summarise(results), as_text(found) if compared else ""])))
         if args.markdown:
             write_text(Path(args.markdown), as_markdown(found, reports))
@@ -91,7 +101,11 @@ def _read(paths: list[Path]) -> Results:
 
 def _job(text: str) -> Job:
     torch, _, device = text.partition("/")
-    if not torch or device not in DEVICES:
+    try:
+        device = Condition.named(device).name
+    except ValueError:
+        device = ""
+    if not torch or not device:
         raise argparse.ArgumentTypeError(f"{text!r} is not of the form nightly/cpu or 2.4.1/cuda")
     if torch.count(".") == 1 or torch in ("latest", "default"):
         from torchcases.builds.targets import resolve_release

@@ -5,10 +5,13 @@ Flags that are not listed below go to pytest; give their values as --flag=value.
 
 import argparse
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
+from torchcases._outputs import claim_outputs
 from torchcases.errors import CannotRun, Exit, UsageError, shown
 from torchcases.model.load import case_folders, cases_root, load_corpus
 from torchcases.options import (
@@ -36,7 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_cases_option(add)
     add_build_options(add)
     add_judging_options(add)
-    add("--strict", action="store_true", help="fail on an error that was only reworded")
+    add("--strict", action="store_true", help="fail on a verdict of reworded too")
     add("-n", dest="jobs", type=_workers, metavar="N", help="the same as --jobs; also takes auto")
     for flag in (*_SHOWN, *_HIDDEN):
         text = _SHOWN.get(flag, argparse.SUPPRESS)
@@ -45,6 +48,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if {"--co", "--collect-only", "--collectonly"}.isdisjoint(args.passed_on):
+        junit = getattr(args, "pytest --junitxml") + getattr(args, "pytest --junit-xml")
+        claim_outputs(args.json, [Path(name).expanduser() for name in junit])
     root = cases_root(args.cases)
     folders = case_folders(root, args.names)
     if not folders:
@@ -52,9 +58,8 @@ def run(args: argparse.Namespace) -> int:
             f"{shown(root)} holds no cases, so nothing ran. `torchcases new` starts one."
         )
     watcher = _Watcher()
-    # Other packages' plugins cost time, and could change what a green run means.
-    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    code = pytest.main(_pytest_arguments(args, root, folders), plugins=[watcher])
+    with _pytest_alone():
+        code = pytest.main(_pytest_arguments(args, root, folders), plugins=[watcher])
     if watcher.config is None or LEDGER not in watcher.config.stash:
         return Exit.USAGE if code else Exit.OK
     if refusal := watcher.config.stash[BENCH].refusal:
@@ -69,11 +74,25 @@ def run(args: argparse.Namespace) -> int:
         return Exit.OK
     ledger = watcher.config.stash[LEDGER]
     if not ledger.results.runs and not ledger.results.errors:
-        raise CannotRun("no case was selected, so nothing ran. Check -k, -m and --tag.")
+        raise CannotRun("no case was selected, so nothing ran. Check -k, -m, --tag and --shard.")
     for own in (each for each in ledger.results.runs if each.build.origin == "local"):
         if text := list_silent_bugs(own, load_corpus(folders).cases):
             print(f"\n{text}")
     return ledger.exit_code or (Exit.CANNOT_RUN if code else Exit.OK)
+
+
+@contextmanager
+def _pytest_alone() -> Iterator[None]:
+    """Other projects' plugins and flags cost time, and could change what a green run means."""
+    ours = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "", "PYTEST_PLUGINS": ""}
+    theirs = {name: os.environ[name] for name in ours if name in os.environ}
+    os.environ.update(ours)
+    try:
+        yield
+    finally:
+        for name in ours:
+            del os.environ[name]
+        os.environ.update(theirs)
 
 
 def _pytest_arguments(args: argparse.Namespace, root: Path, folders: list[Path]) -> list[str]:
@@ -93,7 +112,8 @@ def _pytest_arguments(args: argparse.Namespace, root: Path, folders: list[Path])
     if getattr(args, "pytest --tx"):
         arguments += ["-p", "xdist.plugin"]
     arguments += changed_flags(args, add_build_options, add_judging_options)
-    arguments += ["--strict-wording"] * args.strict
+    if args.strict:
+        arguments.append("--strict-wording")
     for flag in (*_SHOWN, *_HIDDEN):
         for value in getattr(args, f"pytest {flag}"):
             arguments += [flag, value]

@@ -3,21 +3,26 @@
 import argparse
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from torchcases._outputs import claim_outputs
+from torchcases._paths import require_writable
 from torchcases.builds.build import Target
 from torchcases.builds.targets import select
 from torchcases.cli import complain
 from torchcases.errors import CannotRun, Exit, UsageError
 from torchcases.files import read_script, write_text
 from torchcases.model.case import DEFAULT_TIMEOUT
-from torchcases.model.results import BuildRecord, Result, Results, Run
+from torchcases.model.results import Result, Results, Run
 from torchcases.model.versions import TorchVersion, parse_version
-from torchcases.observe.across import Across
+from torchcases.observe._certainty import observe_fresh
+from torchcases.observe._engine import Engine
 from torchcases.observe.runner import Runner
 from torchcases.observe.settings import Script
 from torchcases.options import add_build_options, positive_float, settings_from
 from torchcases.reports.sweep import sweep_markdown, sweep_text
+from torchcases.text import printable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -48,25 +53,30 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("name the scripts to run, as in `torchcases sweep repro.py`.")
     paths = _named(args.scripts)
     sources = {name: read_script(path) for name, path in paths.items()}
-    targets = select(args.torch or ([] if args.python else ["all"]), args.python, args.device)
+    if args.markdown not in (None, "-"):
+        require_writable(Path(args.markdown))
+    claim_outputs([args.json] if args.json else [])
+    engine = Engine(args.device, replace(settings_from(args), fresh=True), args.discard)
+    words = args.torch or ([] if args.python else ["all"])
+    targets = select(words, args.python, args.device, env=engine.settings.env)
 
     def work(target: Target, runner: Runner) -> Run:
+        if runner.unusable:
+            raise CannotRun(runner.unusable)
+
         def observe(name: str) -> Result:
-            script = Script(paths[name], args.timeout)
-            seen = runner.observe(script)
-            if not seen.fresh and (seen.fault or seen.outcome in ("crash", "hang")):
-                seen = runner.observe(script, fresh=True)
+            seen = observe_fresh(runner, Script(paths[name], args.timeout))
             which = "fixed" if paths[name].stem == "fixed" else "repro"
             return Result(case=name, script=which, observed=seen)
 
         results = list(runner.map(observe, paths))
-        return Run(build=runner.record, device=args.device, label=target.label, results=results)
+        return replace(engine.new_run(target.label, runner), results=results)
 
     done: dict[Target, Run | CannotRun] = {}
     try:
-        Across(args.device, settings_from(args), args.discard).run(targets, work, done, "Sweeping")
+        engine.each(targets, work, done, "Sweeping")
     finally:
-        runs = [_as_run(t, done[t], args.device) for t in targets if t in done]
+        runs = [engine.as_run(t, done[t]) for t in targets if t in done]
         runs.sort(key=_oldest_first)
         if any(run.ran for run in runs):
             _present(runs, sources, args.markdown)
@@ -88,13 +98,6 @@ def _named(scripts: Sequence[Path]) -> dict[str, Path]:
     }
 
 
-def _as_run(target: Target, outcome: Run | CannotRun, device: str) -> Run:
-    if isinstance(outcome, Run):
-        return outcome
-    build = BuildRecord(version=target.label)
-    return Run(build=build, device=device, label=target.label, error=str(outcome))
-
-
 def _oldest_first(run: Run) -> TorchVersion:
     try:
         return parse_version(run.build.version)
@@ -104,6 +107,7 @@ def _oldest_first(run: Run) -> TorchVersion:
 
 def _present(runs: Sequence[Run], sources: dict[str, str], markdown: str | None) -> None:
     page = "\n\n".join(sweep_markdown(runs, name, source) for name, source in sources.items())
-    print(page if markdown == "-" else "\n\n".join(sweep_text(runs, name) for name in sources))
+    table = "\n\n".join(sweep_text(runs, name) for name in sources)
+    print(printable(page if markdown == "-" else table))
     if markdown not in (None, "-"):
         write_text(Path(str(markdown)), page + "\n")

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from torchcases.files import read_text
+from torchcases.files import read_script
 from torchcases.model.versions import TorchVersion
 
 FORMAT = 1
@@ -68,6 +68,8 @@ class Case:
     threads: int | None = None
     timeout: float = DEFAULT_TIMEOUT
     fresh: bool = False
+    preload: tuple[str, ...] = ()  # modules that a fork may find imported already
+    symptoms: Mapping[str, Mapping[TorchVersion, str]] = field(default_factory=dict)  # by device
 
     @property
     def name(self) -> str:
@@ -77,7 +79,7 @@ class Case:
         return self.path / f"{which}.py"
 
     def source(self, which: str) -> str:
-        return read_text(self.script(which))
+        return read_script(self.script(which))
 
     def digest(self, which: str) -> str:
         """Ties a result to the text that was run, whatever its line endings."""

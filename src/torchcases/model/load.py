@@ -2,12 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from torchcases._paths import checkout
 from torchcases.errors import FileError, UsageError, shown, suggest
 from torchcases.files import bundled, read_script, read_text
+from torchcases.model._symptoms import read_symptoms
 from torchcases.model.case import (
     DEFAULT_TIMEOUT,
     DEVICES,
@@ -24,7 +26,8 @@ from torchcases.model.table import Table
 CASE_FILES = ("case.toml", "repro.py", "fixed.py")
 _CASE_KEYS = (
     *("format", "title", "kind", "sources", "tags", "explanation", "wordings"),
-    *("earliest", "until", "devices", "needs", "threads", "timeout", "fresh", *DEVICES),
+    *("earliest", "until", "devices", "needs", "threads", "timeout", "fresh", "preload"),
+    *DEVICES,
 )
 _FIXED_KEYS = ("outcome", "type", "message", "at", "link")
 _ENTRY_KEYS = ("since", *_FIXED_KEYS, "warns", "bug", "evidence", "fixed")
@@ -43,10 +46,8 @@ def cases_root(chosen: Path | None = None) -> Path:
     """`--cases`, else the cases of the checkout that we stand in, else the bundled ones."""
     if chosen is not None:
         return chosen.expanduser().resolve()
-    for folder in (Path.cwd(), *Path.cwd().parents):
-        if (folder / "matrix.toml").is_file() and (folder / "src" / "torchcases").is_dir():
-            return folder / "cases"
-    return bundled("cases")
+    root = checkout()
+    return root / "cases" if root else bundled("cases")
 
 
 def is_case_folder(path: Path) -> bool:
@@ -61,9 +62,14 @@ def case_folders(root: Path, names: Sequence[str] = ()) -> list[Path]:
     if (root / "case.toml").exists():
         folders = [root]
     else:
-        inside = sorted(path for path in root.iterdir() if not path.name.startswith("."))
-        folders = list(filter(is_case_folder, inside))
-    by_name = {folder.name: folder for folder in folders}
+        folders = list(_cases_under(root, {root.resolve()}))
+    by_name: dict[str, Path] = {}
+    for folder in folders:
+        if by_name.setdefault(folder.name, folder) != folder:
+            raise UsageError(
+                f"{shown(by_name[folder.name])} and {shown(folder)} have the same name, so their "
+                "results could not be told apart. Rename one."
+            )
     # Shell completion gives `cases/name/`, or a file inside it.
     paths = [path.parent if path.name in CASE_FILES else path for path in map(Path, names)]
     wanted = [path.name for path in paths]
@@ -79,6 +85,18 @@ def case_folders(root: Path, names: Sequence[str] = ()) -> list[Path]:
             remedy = suggest(name, by_name) or " `torchcases list` shows them."
             raise UsageError(f"no case named {name!r} in {shown(root)}.{remedy}")
     return [by_name[name] for name in dict.fromkeys(wanted)] if names else folders
+
+
+def _cases_under(folder: Path, visited: set[Path]) -> Iterator[Path]:
+    """At any depth, as pytest finds them: not in hidden folders or virtual environments."""
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith(".") or not os.access(path, os.R_OK) or not path.is_dir():
+            continue
+        if is_case_folder(path):
+            yield path
+        elif path.resolve() not in visited and not (path / "pyvenv.cfg").exists():
+            visited.add(path.resolve())
+            yield from _cases_under(path, visited)
 
 
 def load_corpus(folders: Iterable[Path]) -> Corpus:
@@ -100,7 +118,7 @@ def load_case(folder: Path) -> Case:
     case = parse_case(read_text(toml), folder)
     for script in scripts:
         read_script(script)
-    return case
+    return replace(case, symptoms=read_symptoms(folder))
 
 
 def parse_case(text: str, folder: Path) -> Case:
@@ -129,6 +147,7 @@ def parse_case(text: str, folder: Path) -> Case:
         threads=int(threads) if threads else None,
         timeout=top.number("timeout", most=86400) or DEFAULT_TIMEOUT,
         fresh=top.flag("fresh"),
+        preload=top.strings("preload"),
     )
     _check_whole(case, top)
     return case
@@ -149,6 +168,9 @@ def _check_whole(case: Case, top: Table) -> None:
         if not is_need(need):
             remedy = suggest(need, FEATURES) or f" Choose from: {NEEDS_HELP}."
             top.fail("needs", f"needs cannot hold {need!r}.{remedy}")
+    for module in case.preload:
+        if not all(map(str.isidentifier, module.split("."))):
+            top.fail("preload", f'preload cannot hold {module!r}. Name a module: "torch._dynamo".')
     for device, entries in case.timelines.items():
         if device not in case.devices:
             top.fail("devices", f"there are [[{device}]] entries. Add {device!r} to devices.")

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from torchcases._paths import checkout
 from torchcases.errors import FileError
 from torchcases.files import bundled, read_text
+from torchcases.model._devices import BY_NAME
 from torchcases.model.versions import TorchVersion, parse_version
 
 SOURCES = ("conda-forge", "pypi")
@@ -21,6 +23,7 @@ class Release:
     python: str
     numpy: str
     extras: Sequence[str] = ()  # what this torch uses without declaring it
+    cutoff: datetime.date | None = None  # packages published later are ignored
 
 
 @dataclass(frozen=True)
@@ -28,11 +31,11 @@ class Matrix:
     releases: Mapping[TorchVersion, Release]
     default: TorchVersion
     cuda: tuple[TorchVersion, ...]
-    cutoff: datetime.date
+    cutoff: datetime.date  # for a release that gives none
 
     def listed(self, device: str = "cpu") -> tuple[TorchVersion, ...]:
         """The releases measured on `device`, oldest first."""
-        return self.cuda if device == "cuda" else tuple(self.releases)
+        return self.cuda if BY_NAME[device].is_gpu else tuple(self.releases)
 
     def nearest(self, version: TorchVersion) -> Release:
         """The entry of the same minor or the next one, whose Python and numpy suit `version`."""
@@ -40,9 +43,14 @@ class Matrix:
         return next(later, self.releases[max(self.releases)])
 
 
-@cache
 def load_matrix(path: Path | None = None) -> Matrix:
-    path = path or bundled("matrix.toml")
+    """By default, that of the checkout that we stand in, else the built-in one, as with cases."""
+    return _read(path, checkout())
+
+
+@cache
+def _read(path: Path | None, root: Path | None) -> Matrix:
+    path = path or (root / "matrix.toml" if root else bundled("matrix.toml"))
     try:
         data = tomllib.loads(read_text(path))
         releases = [Release(parse_version(v), **row) for v, row in data["releases"].items()]
@@ -57,6 +65,8 @@ def load_matrix(path: Path | None = None) -> Matrix:
                 raise ValueError(f"the source of {release.version} must be one of {SOURCES}")
             if not isinstance(release.python, str) or not isinstance(release.numpy, str):
                 raise ValueError(f"the python and numpy of {release.version} need quotes")
+            if release.cutoff is not None and type(release.cutoff) is not datetime.date:
+                raise ValueError(f"the cutoff of {release.version} must be a date, unquoted")
         for version in (matrix.default, *matrix.cuda):
             if version not in matrix.releases:
                 raise ValueError(f"{version} is not under [releases]")

@@ -1,7 +1,9 @@
 """What happened when a script ran once."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
+from torchcases.model._checks import HIDDEN
 from torchcases.text import shorten
 
 
@@ -18,6 +20,21 @@ class Observation:
     fault: str = ""  # why this says nothing about torch, if the case or the machine is at fault
     seconds: float = 0.0
     fresh: bool = False
+    off_device: bool = False  # it was given a GPU, and ended without having touched it
+    slow_imports: tuple[str, ...] = ()  # those that it ended with, of the modules worth preloading
+
+    def without(self, secrets: Sequence[str]) -> "Observation":
+        """With `secrets` hidden wherever the script showed them. Short ones could be any word."""
+        seen = self
+        for secret in (each for each in secrets if len(each) >= 6):
+            seen = replace(
+                seen,
+                message=seen.message.replace(secret, HIDDEN),
+                traceback=seen.traceback.replace(secret, HIDDEN),
+                output=seen.output.replace(secret, HIDDEN),
+                warnings=tuple(text.replace(secret, HIDDEN) for text in seen.warnings),
+            )
+        return seen
 
     def describe(self, width: int = 200) -> str:
         text = f"{self.outcome} {self.type}" if self.outcome == "raises" else self.outcome

@@ -9,7 +9,10 @@ from typing import Any
 
 from torchcases.errors import Exit, FileError
 from torchcases.files import MIB, read_text, write_text
-from torchcases.model.case import DEVICES, OUTCOMES
+from torchcases.model._checks import Condition
+from torchcases.model._devices import BY_NAME
+from torchcases.model._selection import Shard
+from torchcases.model.case import OUTCOMES
 from torchcases.model.observation import Observation
 from torchcases.model.versions import parse_version
 
@@ -65,6 +68,7 @@ class Result:
     loose: bool = False
     note: str = ""
     digest: str = ""
+    skip: str = ""  # the kind of skip; see model/timeline.py
 
     def to_json(self) -> dict[str, Any]:
         own = {name: getattr(self, name) for name in _names(Result) if name != "observed"}
@@ -99,6 +103,15 @@ class Run:
     as_nightly: bool = False
     strict: bool = False
     error: str = ""  # why the build could not be had or used
+    threads: int | None = None  # as asked for; older files have only the build's
+    env: dict[str, str] = field(default_factory=dict)  # without secrets
+    shard: str = ""
+    notes: tuple[str, ...] = ()  # what made the run differ from the usual, such as a fallback
+
+    @property
+    def condition(self) -> Condition:
+        threads = self.threads or self.build.threads or 1
+        return Condition(BY_NAME[self.device], threads, tuple(self.env.items()))
 
     @property
     def ran(self) -> bool:
@@ -179,8 +192,12 @@ def _run(data: Mapping[str, Any]) -> Run:
     facts = _known(Run, data)
     facts.update(build=build_from_json(data["build"]), results=results)
     run = Run(**facts)
-    if run.device not in DEVICES:
+    if run.device not in BY_NAME:
         raise ValueError(f"unknown device {run.device!r}")
+    if not all(isinstance(value, str) for value in run.env.values()):
+        raise TypeError("env must hold text")
+    if run.shard:
+        Shard.parse(run.shard)
     if run.ran:
         parse_version(run.build.version)
     return run

@@ -12,10 +12,11 @@ from typing import Any, NoReturn
 from torchcases.errors import FileError, suggest
 from torchcases.model.versions import TorchVersion, parse_version
 
-try:
-    from tomli import loads as _fast_loads
-except ImportError:  # a bare checkout has only pytest and packaging
-    from tomllib import loads as _fast_loads
+# Strings and comments, so that the lines inside a string are not taken for headers or keys.
+_TOKENS = re.compile(
+    r'''"""(?:\\[\s\S]|[^\\])*?"{3,5}|"(?:\\.|[^"\\\n])*"'''
+    r"""|'''[\s\S]*?'{3,5}|'[^'\n]*'|#.*"""
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,6 +34,7 @@ def find_line(text: str, key: str, section: tuple[str, int] | None = None) -> in
     here: tuple[str, int] | None = None
     seen: dict[str, int] = {}
     header = None
+    text = _TOKENS.sub(lambda token: token[0].replace("\n", "\n#"), text)
     for number, line in enumerate(text.split("\n"), 1):
         if opened := re.match(r"\s*\[\[?\s*([\w-]+)\s*\]", line):
             seen[opened[1]] = seen.get(opened[1], -1) + 1
@@ -55,10 +57,8 @@ class Table:
 
     @classmethod
     def parse(cls, text: str, path: Path) -> Table:
-        # tomli also takes TOML 1.1's escapes and inline tables, which would not open without it.
-        loads = tomllib.loads if "{" in text or "\\" in text else _fast_loads
         try:
-            return cls(loads(text, parse_float=_Decimal), path, text)
+            return cls(tomllib.loads(text, parse_float=_Decimal), path, text)
         except (ValueError, RecursionError) as error:
             where = re.search(r" \(at line (\d+), column \d+\)", str(error))
             line = int(where[1]) if where else None

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from torchcases.model._devices import BY_NAME, CPU
 from torchcases.model.case import Case, Entry, Expected
 from torchcases.model.matrix import Matrix
 from torchcases.model.versions import TorchVersion
@@ -11,7 +12,10 @@ from torchcases.model.versions import TorchVersion
 
 @dataclass(frozen=True)
 class Skip:
+    """`kind` is for programs: see docs/results.md."""
+
     reason: str
+    kind: str = "timeline"
 
 
 @dataclass(frozen=True)
@@ -23,7 +27,9 @@ class Expectation:
     earlier: tuple[Expected, ...] = ()
     later: tuple[Expected, ...] = ()
     loose: bool = False  # only the kind of outcome is judged
-    borrowed: bool = False  # from the CPU, whose bugs the GPU need not share
+    borrowed: bool = False  # from another device, whose bugs this one need not share
+    symptoms: tuple[str, ...] = ()  # the ways in which it has been seen to fail
+    incidental: tuple[str, ...] | None = None  # warnings that the fix shows too, if it was run
 
     @property
     def erratic_bugs(self) -> tuple[Expected, ...]:
@@ -34,7 +40,7 @@ class Expectation:
         if not self.loose:
             return "; or ".join(dict.fromkeys(expected.describe() for expected in accepted))
         kinds = dict.fromkeys(kind for expected in accepted for kind in expected.outcomes)
-        origin = "borrowed from the CPU" if self.borrowed else "not measured here"
+        origin = "borrowed from another device" if self.borrowed else "not measured here"
         return f"{' or '.join(kinds)} ({origin}, so only the kind of outcome is judged)"
 
 
@@ -87,11 +93,13 @@ def expect(
     matrix: Matrix,
     *,
     as_nightly: bool = False,
+    mid_cycle: bool = False,
 ) -> Expectation | Skip:
-    if device not in case.devices:
+    """`mid_cycle` is for a source build, which bears the number of a release that is to come."""
+    if BY_NAME[device].argument not in case.devices:
         return Skip(f"the case is for {' and '.join(case.devices)} only")
-    borrowed = device == "cuda" and not case.timeline("cuda")
-    entries = case.timeline("cpu" if borrowed else device)
+    source = _timeline_for(case, device, version)
+    entries, borrowed = case.timeline(source), source != device
     if not entries:
         return Skip(f"the case has no {device} timeline")
     if has_ended(case, version):
@@ -104,24 +112,70 @@ def expect(
     unmeasured = False
     if as_nightly:
         entry = entries[-1]
-    elif version.night is None and version != entry.since:
-        listed = matrix.listed("cpu" if borrowed or entry.reported else device)
-        if version not in listed and (above := next((v for v in listed if v > version), None)):
+    else:
+        listed = matrix.listed(CPU.name if entry.reported else source)
+        release = TorchVersion(version.release)
+        # A dated entry says on which night its change came, so a nightly needs no allowance.
+        is_dated = any(e.since.night and e.since.release == version.release for e in entries)
+        if mid_cycle or (version.night and release <= listed[-1] and not is_dated):
+            # Each change of this cycle may have come before the build was made, or after.
+            others = [e for e in entries if e.since.release == version.release]
+            if others and others[0] is entries[0]:
+                return Skip(f"the case starts at torch {release}, and this build is older")
+            if others:
+                others.insert(0, entries[entries.index(others[0]) - 1])
+            version = release
+        above = next((v for v in listed if v > version), None)
+        if above and version.night is None and version != entry.since and version not in listed:
             if has_ended(case, above):
                 return Skip(f"the case ends at {case.until} or before, and {version} is not listed")
             # The change that a later entry records may have come with this very release.
-            others = [other for other in entries if version < other.since <= above]
-            unmeasured = device == "cuda"
+            others += [other for other in entries if version < other.since <= above]
+            unmeasured = BY_NAME[device].is_gpu
+        others = [other for other in others if other is not entry]
 
     def of(chosen: Sequence[Entry]) -> tuple[Expected, ...]:
         return tuple(e if script == "repro" else e.fixed for e in chosen)
 
     position = entries.index(entry)
+    # A fix that must be `ok` has no details to leave out, so it is not counted as loose.
+    has_details = script == "repro" or entry.fixed != Expected()
+    symptoms = _symptoms(case, source, [entry, *others], version) if script == "repro" else ()
     return Expectation(
         current=of([entry])[0],
         alternatives=of(others),
         earlier=of(entries[:position]),
         later=of(entries[position + 1 :]),
-        loose=(borrowed or unmeasured or entry.reported) and of([entry])[0] != Expected(),
+        loose=(borrowed or unmeasured or entry.reported) and has_details,
         borrowed=borrowed,
+        symptoms=symptoms,
     )
+
+
+def _timeline_for(case: Case, device: str, version: TorchVersion) -> str:
+    """Whose timeline holds: the device's own from its first entry, and a borrowed one before.
+
+    Before a reported first entry nothing is borrowed, since the report says that the device
+    differs, and not since when.
+    """
+    choices = [name for name in (device, *BY_NAME[device].borrows) if case.timeline(name)]
+    for name in choices:
+        if entry_at(case.timeline(name), version) or case.timeline(name)[0].reported:
+            return name
+    return choices[0] if choices else device
+
+
+def _symptoms(
+    case: Case, device: str, accepted: Sequence[Entry], version: TorchVersion
+) -> tuple[str, ...]:
+    """All that were recorded under these entries; none if `version` may show yet another."""
+    entries, recorded = case.timeline(device), case.symptoms.get(device, {})
+    found: list[str] = []
+    for entry in accepted:
+        if set(entry.outcomes) <= {"ok", "raises"}:
+            continue
+        own = {since: text for since, text in recorded.items() if entry_at(entries, since) is entry}
+        if not own or not all(own.values()) or min(own) > max(version, entry.since):
+            return ()
+        found += own.values()
+    return tuple(found)

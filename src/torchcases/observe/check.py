@@ -1,67 +1,95 @@
-"""Observe, judge, and confirm every surprise in fresh interpreters."""
+"""Observe and judge a case's script, until the verdict is sure."""
 
 from collections.abc import Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
-from torchcases.model.case import Case
-from torchcases.model.judge import Judgement, judge, matches
+from torchcases.model.case import SCRIPTS, Case
+from torchcases.model.judge import Judgement, contains, judge, matches
 from torchcases.model.matrix import load_matrix
 from torchcases.model.needs import unmet
 from torchcases.model.observation import Observation
 from torchcases.model.results import Result, Verdict
 from torchcases.model.timeline import Expectation, Skip, expect
 from torchcases.observe import heaps
+from torchcases.observe._certainty import Tally, repeats
 from torchcases.observe.runner import Runner
 from torchcases.observe.settings import Script
+from torchcases.observe.source import Source
 
 
 def check_all(
     runner: Runner, wanted: Sequence[tuple[Case, str]], *, as_nightly: bool = False, repeat: int = 1
 ) -> list[Future[Result]]:
     """A future result for each case and script name, in order."""
-    checks = [_Check(runner, case, which, as_nightly) for case, which in wanted]
+    checks: list[_Check | Result] = []
+    for case, which in wanted:
+        plan = _plan(runner, case, which, as_nightly)
+        if isinstance(plan, Skip):
+            skipped = Result(case=case.name, script=which, verdict=Verdict.SKIPPED)
+            checks.append(replace(skipped, reason=plan.reason, skip=plan.kind))
+        else:
+            checks.append(_Check(runner, case, which, plan, as_nightly))
     for _ in range(repeat - 1):
-        list(runner.map(_Check.sample, checks))
+        list(runner.map(Tally.sample, [c.tally for c in checks if isinstance(c, _Check)]))
         runner.restart()
-    return [runner.submit(_Check.finish, check) for check in checks]
+    return [runner.submit(_finish, check) for check in checks]
 
 
-@dataclass
+def _finish(check: "_Check | Result") -> Result:
+    return check if isinstance(check, Result) else check.finish()
+
+
+def _plan(runner: Runner, case: Case, which: str, as_nightly: bool) -> Expectation | Skip:
+    if runner.unusable:
+        return Skip(runner.unusable, "kernels")
+    device = runner.condition.device.name
+    how = {"as_nightly": as_nightly, "mid_cycle": runner.probed.mid_cycle}
+    plan = expect(case, which, runner.version, device, load_matrix(), **how)
+    return plan if isinstance(plan, Skip) else _lack(runner, case) or plan
+
+
+def _lack(runner: Runner, case: Case) -> Skip | None:
+    device = runner.condition.device.name
+    if need := unmet(case.needs, runner.record, device):
+        others = tuple(each for each in case.needs if each != "avx2-only")
+        kind = "need" if unmet(others, runner.record, device) else "processor"
+        return Skip(f"the case needs {need}", kind)
+    if not runner.record.numpy and any(Source(case.script(s)).uses_numpy for s in SCRIPTS):
+        return Skip("the case needs numpy", "numpy")
+    return None
+
+
 class _Check:
-    runner: Runner
-    case: Case
-    which: str
-    as_nightly: bool
-    # One observation for each different judgement, and how often it came.
-    seen: dict[Verdict, tuple[Observation, int]] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        self.script = Script.of(self.case, self.which)
-        self.plan = self._plan()
-
-    def sample(self, *, fresh: bool = False) -> None:
-        if isinstance(self.plan, Expectation):
-            self._count(self.plan, self.runner.observe(self.script, fresh=fresh))
+    def __init__(
+        self, runner: Runner, case: Case, which: str, plan: Expectation, as_nightly: bool
+    ) -> None:
+        self.runner, self.case, self.which, self.as_nightly = runner, case, which, as_nightly
+        # A new symptom is weighed last: one that varies from run to run does not make it flaky.
+        self.plan, self.symptoms = replace(plan, symptoms=()), plan.symptoms
+        self.script, self.fix = Script.of(case, which), Script.of(case, "fixed")
+        if as_nightly:
+            self.script = replace(self.script, preload=())
+        self.tally = Tally(runner, self.script, lambda seen: self._judge(seen).verdict)
 
     def finish(self) -> Result:
-        result = Result(case=self.case.name, script=self.which)
-        if isinstance(self.plan, Skip):
-            return replace(result, verdict=Verdict.SKIPPED, reason=self.plan.reason)
         digest = self.case.digest(self.which)
-        self.sample()
-        note = self._confirm() if self._is_unconfirmed() else ""
-        if self._could_hide_a_bug(self.plan):
-            note = self._try_other_heaps(self.plan) or note
+        self.tally.sample()
+        note = self.tally.confirm()
+        if self._could_hide_a_bug():
+            note = self._try_other_heaps() or note
+        seen = self.tally.seen
         # Of several, show the one that a reader has to act on.
-        worst = max(self.seen, key=lambda verdict: verdict.fails(strict=True))
-        observed = self.seen[worst][0]
-        judgement = judge(self.plan, observed)
-        if self._disagree() and not self._is_erratic_bug(self.plan):
-            tally = (f"{n} times {seen.describe(60)}" for seen, n in self.seen.values())
-            judgement = Judgement(Verdict.FLAKY, f"repeats disagree: {'; '.join(tally)}")
-        return replace(
-            result,
+        observed = seen[max(seen, key=lambda verdict: verdict.fails(strict=True))][0]
+        judgement = self._judge(observed)
+        if self.tally.disagrees and not self._is_erratic_bug():
+            counts = (f"{n} times {each.describe(60)}" for each, n in seen.values())
+            judgement = Judgement(Verdict.FLAKY, f"repeats disagree: {'; '.join(counts)}")
+        elif not self.tally.is_surprising:
+            judgement = self._new_symptom(observed) or judgement
+        return Result(
+            case=self.case.name,
+            script=self.which,
             observed=observed,
             verdict=judgement.verdict,
             reason=judgement.reason,
@@ -71,74 +99,43 @@ class _Check:
             digest=digest,
         )
 
-    def _plan(self) -> Expectation | Skip:
-        runner, case = self.runner, self.case
-        if runner.unusable:
-            return Skip(runner.unusable)
-        plan = expect(
-            case,
-            self.which,
-            runner.version,
-            runner.device,
-            load_matrix(),
-            as_nightly=self.as_nightly,
-        )
-        if isinstance(plan, Expectation) and (
-            need := unmet(case.needs, runner.record, runner.device)
-        ):
-            return Skip(f"the case needs {need}")
-        return plan
+    def _judge(self, seen: Observation) -> Judgement:
+        """If the declared warning is missing, the fix shows which of the others are incidental."""
+        warns = self.plan.current.warns
+        missing = seen.warnings and not any(contains(text, warns) for text in seen.warnings)
+        if warns and missing and self.plan.incidental is None:
+            self.plan = replace(self.plan, incidental=self.runner.observe(self.fix).warnings)
+        return judge(self.plan, seen)
 
-    def _count(self, plan: Expectation, observation: Observation) -> None:
-        verdict = judge(plan, observation).verdict
-        self.seen[verdict] = observation, self.seen.get(verdict, (None, 0))[1] + 1
+    def _new_symptom(self, observed: Observation) -> Judgement | None:
+        plan = replace(self.plan, symptoms=self.symptoms)
+        judgement = judge(plan, observed)
+        if judgement.verdict is not Verdict.REWORDED:
+            return None
+        again = (judge(plan, seen).verdict for seen in repeats(self.runner, self.script))
+        return judgement if any(verdict is Verdict.REWORDED for verdict in again) else None
 
-    def _try_other_heaps(self, plan: Expectation) -> str:
+    def _try_other_heaps(self) -> str:
         """Look for the old bug alone: any other trouble may be the allocator's doing."""
-        fix = Script.of(self.case, "fixed")
         for heap in heaps.HEAPS:
-            seen = self.runner.observe(replace(self.script, heap=heap))
+            seen = self.runner.observe(replace(self.script, heap=heap), fresh=True)
             if (
-                judge(plan, seen).verdict is Verdict.REGRESSION
-                and any(matches(old, seen) for old in plan.erratic_bugs)
-                and self.runner.observe(replace(fix, heap=heap)).outcome == "ok"
+                self._judge(seen).verdict is Verdict.REGRESSION
+                and any(matches(old, seen) for old in self.plan.erratic_bugs)
+                and self.runner.observe(replace(self.fix, heap=heap), fresh=True).outcome == "ok"
             ):
-                self._count(plan, seen)
+                self.tally.count(seen)
                 return f"it hides on some runs, and showed with {heaps.describe(heap)}"
         return ""
 
-    def _could_hide_a_bug(self, plan: Expectation) -> bool:
+    def _could_hide_a_bug(self) -> bool:
         """On a build that nobody measured, a pass may be an old bug on one of its lucky runs."""
-        if not self._is_erratic_bug(plan) or self._is_surprising():
+        if not self._is_erratic_bug() or self.tally.is_surprising:
             return False
         runner = self.runner
-        return self.as_nightly or runner.version not in load_matrix().listed(runner.device)
+        measured = runner.version in load_matrix().listed(runner.device)
+        return self.as_nightly or runner.probed.mid_cycle or not measured
 
-    def _is_erratic_bug(self, plan: Expectation) -> bool:
-        runs = [observation for observation, _ in self.seen.values()]
-        return any(all(matches(old, run) for run in runs) for old in plan.erratic_bugs)
-
-    def _is_surprising(self) -> bool:
-        return any(verdict.fails(strict=True) for verdict in self.seen)
-
-    def _is_unconfirmed(self) -> bool:
-        return self._is_surprising() and not self._disagree()
-
-    def _disagree(self) -> bool:
-        """A bug that is declared to come and go gives two verdicts, and neither is a surprise."""
-        return len(self.seen) > 1 and self._is_surprising()
-
-    def _confirm(self) -> str:
-        ((verdict, (first, _)),) = self.seen.items()
-        if first.outcome == "hang":
-            self.script = replace(self.script, timeout=2 * self.script.timeout)
-        # A fork, a tight deadline or the machine may have misled us; a fresh run of its own counts.
-        if not first.fresh or first.outcome == "hang" or first.fault:
-            self.seen.clear()
-        for _ in range(2):
-            self.sample(fresh=True)
-        if verdict in self.seen:
-            return ""
-        for _ in range(2):  # the first run is being overruled, so make sure that it was not chance
-            self.sample(fresh=True)
-        return f"the first run gave {first.describe(80)}, but fresh interpreters do not; they count"
+    def _is_erratic_bug(self) -> bool:
+        runs = [observation for observation, _ in self.tally.seen.values()]
+        return any(all(matches(old, run) for run in runs) for old in self.plan.erratic_bugs)

@@ -4,7 +4,7 @@ What lies past a block's end is fixed by details such as the length of PATH. So 
 again, even in a new interpreter, is no new chance to see such a bug; another heap is.
 """
 
-Variables = tuple[tuple[str, str], ...]
+from torchcases.model._checks import Variables as Variables
 
 # glibc writes marker bytes after every block. Before 2.34 it has no such library, and needs none.
 GUARDED: Variables = (("LD_PRELOAD", "libc_malloc_debug.so.0"), ("MALLOC_CHECK_", "3"))

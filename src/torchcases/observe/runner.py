@@ -1,20 +1,23 @@
 """The one way to run scripts: a pool of workers for one build on one device."""
 
-import json
-import re
+from __future__ import annotations
+
+import queue
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, Self, TypeVar
+from dataclasses import replace
+from typing import Self, TypeVar
 
+from torchcases._log import LOG, start_log
 from torchcases.builds.build import Build
-from torchcases.errors import CannotRun
 from torchcases.model.observation import Observation
-from torchcases.model.results import BuildRecord, build_from_json
-from torchcases.model.versions import TorchVersion, parse_version
-from torchcases.observe.pool import Pool
+from torchcases.model.results import BuildRecord
+from torchcases.model.versions import TorchVersion
+from torchcases.observe._probe import PROBE, Probed, read_probe
+from torchcases.observe.interpret import Attempt, interpret
 from torchcases.observe.settings import Script, Settings, default_jobs
-from torchcases.observe.slot import CAN_FORK, Restart, Slot
-from torchcases.text import printable, shorten
+from torchcases.observe.slot import BARE, CAN_FORK, TORCH, Slot
+from torchcases.observe.source import Source
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -26,17 +29,22 @@ class Runner:
     record: BuildRecord
     version: TorchVersion
     unusable = ""  # why no script can run here, though nothing is wrong with the build
+    probed: Probed
 
     def __init__(self, build: Build, device: str, settings: Settings, scripts: int = 99) -> None:
         """`scripts` is how many there are, so that a short run starts no idle worker."""
+        start_log()
         self.build, self.device, self.settings = build, device, settings
+        self.condition = settings.condition(device)
+        self.notes: list[str] = []  # each way in which the run fell back on something slower
         self._fresh = settings.fresh or build.fresh or not CAN_FORK
-        self._startup = 0.0
+        self._startup = 0.0  # the time that a fresh interpreter gets on top, to import torch
         jobs = max(1, min(settings.jobs or default_jobs(device), scripts))
-        self._slots = [Slot(build, device, settings) for _ in range(jobs)]
-        self._pool = Pool(self._slots)
-        # Spare threads keep the other workers busy while some scripts wait for a particular one.
-        self._threads = ThreadPoolExecutor(jobs if jobs == 1 or self._fresh else jobs + 30)
+        self._slots = [Slot(build, device, settings, self._announce) for _ in range(jobs)]
+        self._idle: queue.SimpleQueue[Slot] = queue.SimpleQueue()
+        for slot in self._slots:
+            self._idle.put(slot)
+        self._threads = ThreadPoolExecutor(jobs)
 
     def __enter__(self) -> Self:
         try:
@@ -59,14 +67,31 @@ class Runner:
         for slot in self._slots:
             slot.interrupt()
 
-    def observe(self, script: Script, *, fresh: bool = False) -> Observation:
-        """Run a script once. Any thread may call this."""
-        fresh = fresh or script.fresh or bool(script.heap) or self._fresh
-        step: Observation | Restart = Restart()
-        while isinstance(step, Restart):
-            with self._pool.lend("".join(step.modules[:1])) as slot:
-                step = slot.observe(script, fresh=fresh, startup=self._startup, restart=step)
-        return step
+    def observe(
+        self, script: Script, *, fresh: bool = False, new_worker: bool = False
+    ) -> Observation:
+        """Run a script once. Any thread may call this. A new worker has a new hash seed."""
+        source = Source(script.path)
+        own = self.settings.for_script(script).condition(self.device)
+        # A fork has its worker's variables, since torch read them when it was imported.
+        differs = own.variables != self.settings.condition(self.device).variables
+        fresh = fresh or self._fresh or script.fresh or differs or not source.forkable
+        slot = self._idle.get()
+        try:
+            if new_worker:
+                slot.close()
+            attempt = None if fresh else self._fork(slot, script)
+            if attempt is None:
+                attempt = slot.run(replace(script, timeout=script.timeout + self._startup), BARE)
+        finally:
+            self._idle.put(slot)
+        seen = interpret(attempt, script, source, self.device, self.settings.memory_gib)
+        seen = seen.without(self.condition.secrets)
+        how = "fresh" if seen.fresh else "forked"
+        LOG.debug(
+            "%s, %s, %.3f s: %s %s", script.path, how, seen.seconds, seen.describe(), seen.fault
+        )
+        return seen
 
     def submit(self, work: Callable[[T], R], item: T) -> Future[R]:
         return self._threads.submit(work, item)
@@ -86,37 +111,38 @@ class Runner:
             for slot in self._slots:
                 slot.prepare()
 
-    def _probe(self) -> None:
-        facts, complaint = self._ask(fresh=self._fresh)
-        if not self._fresh and (complaint or facts.get("no_gpu")):
-            self._fresh = True  # perhaps this torch starts CUDA on import, and cannot be forked
-            facts, complaint = self._ask(fresh=True)
-        if complaint:
-            raise CannotRun(
-                f"torch does not work in {self.build.python}: {complaint}. "
-                "Reinstall it there, or choose another build."
-            )
-        self.record = build_from_json(facts | {"origin": self.build.origin})
-        name = f"torch {self.record.version}"
-        try:
-            self.version = parse_version(self.record.version)
-        except ValueError:
-            raise CannotRun(f"{name} has a version that no timeline can place.") from None
-        if facts.get("no_gpu"):
-            cause = "it is a CPU-only build. Choose a CUDA build"
-            if self.record.cuda:
-                cause = f"it finds none. Check that the driver supports CUDA {self.record.cuda}"
-            raise CannotRun(f"{name} cannot use a GPU: {cause}, or use --device cpu.")
-        if facts.get("no_kernels"):
-            self.unusable = (
-                f"{name} has no kernels for {self.record.gpu} (sm_{self.record.gpu_arch})"
-            )
+    def _fork(self, slot: Slot, script: Script) -> Attempt | None:
+        """None if only a fresh interpreter will do."""
+        preload = script.preload if self.probed.may_preload else ()
+        for imports in ((*TORCH, *preload), TORCH):
+            if slot.import_seconds(imports) is not None:
+                attempt = slot.run(script, imports)
+                return None if "needs_fresh" in attempt.facts else attempt
+        return None
 
-    def _ask(self, *, fresh: bool) -> tuple[dict[str, Any], str]:
-        attempt, seconds = self._slots[0].probe(fresh=fresh)
+    def _probe(self) -> None:
+        """The probe also unloads torch for real, which the forks of scripts skip."""
+        slot = self._slots[0]
+        seconds = None if self._fresh else slot.import_seconds(TORCH)
+        if seconds is not None:
+            attempt = slot.run(PROBE, TORCH, real_exit=True)
+            if "probe" not in attempt.facts or attempt.facts["probe"].get("no_gpu"):
+                # Perhaps this torch starts CUDA on import, which no fork survives.
+                self._announce("this torch does not work in a fork, so every script runs fresh")
+                seconds = None
+            elif attempt.crashed:
+                self._announce("this torch crashed on its way out, so every script runs fresh")
+                self._fresh = True
+        if seconds is None:
+            self._fresh = True
+            attempt = slot.run(PROBE, BARE)
+            seconds = attempt.ending.seconds
         self._startup = 1 + 2 * seconds
-        if found := re.search(r"^PROBE (.*)", attempt.ending.output, re.M):
-            return json.loads(found[1]), ""
-        said = attempt.facts.get("ending", {})
-        cause = f"{said['type']}: {said['message']}" if "type" in said else attempt.ending.output
-        return {}, shorten(printable(cause), 400) or "importing it crashes"
+        self.probed = probed = read_probe(attempt, self.build, self.condition.device)
+        self.record, self.version, self.unusable = probed.record, probed.version, probed.unusable
+        self.condition = replace(self.condition, device=probed.device)
+
+    def _announce(self, note: str) -> None:
+        LOG.debug("%s: %s", self.build.python, note)
+        if note not in self.notes:
+            self.notes.append(note)

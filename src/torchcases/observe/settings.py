@@ -3,15 +3,16 @@
 import os
 import site
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from torchcases.model._checks import Condition, Variables
+from torchcases.model._checks import thread_variables as thread_variables
+from torchcases.model._devices import BY_NAME, CUDA
 from torchcases.model.case import DEFAULT_TIMEOUT, Case
-from torchcases.observe.heaps import Variables
 
 DEFAULT_MEMORY_GIB = 4.0
-# Each script on a GPU holds a CUDA context of its own, and all share the card's memory.
-GPU_JOBS = 2
+GPU_JOBS = CUDA.max_jobs
 
 # Only what finds programs, libraries and GPUs. Almost any other variable can change an outcome.
 _ALLOWED = (
@@ -30,11 +31,13 @@ class Script:
     timeout: float = DEFAULT_TIMEOUT
     threads: int | None = None
     fresh: bool = False
-    heap: Variables = ()  # needs a fresh interpreter
+    heap: Variables = ()  # variables of its own, where the run does not set them
+    preload: tuple[str, ...] = ()
 
     @staticmethod
     def of(case: Case, which: str) -> "Script":
-        return Script(case.script(which), case.timeout, case.threads, case.fresh)
+        path = case.script(which)
+        return Script(path, case.timeout, case.threads, case.fresh, preload=case.preload)
 
 
 @dataclass(frozen=True)
@@ -45,17 +48,19 @@ class Settings:
     memory_gib: float = DEFAULT_MEMORY_GIB
     env: Mapping[str, str] = field(default_factory=dict)
 
+    def condition(self, device: str) -> Condition:
+        return Condition(BY_NAME[device], self.threads, tuple(self.env.items()))
+
+    def for_script(self, script: Script) -> "Settings":
+        """With the threads and variables that the script has of its own."""
+        own = Condition(threads=self.threads, env=tuple(self.env.items()))
+        own = own.with_threads(script.threads).with_defaults(script.heap)
+        return replace(self, threads=own.threads, env=dict(own.env))
+
 
 def default_jobs(device: str) -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    # Each worker holds a torch, and past eight the imports outweigh the scripts.
-    return min(cores or 1, GPU_JOBS if device == "cuda" else 8)
-
-
-def thread_variables(threads: int) -> dict[str, str]:
-    names = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
-    # Otherwise MKL, and torch after it, stops at the number of physical cores.
-    return dict.fromkeys(names, str(threads)) | {"MKL_DYNAMIC": "FALSE"}
+    return min(cores or 1, BY_NAME[device].max_jobs)
 
 
 def environment(settings: Settings, device: str, root: Path, *, managed: bool) -> dict[str, str]:
@@ -64,7 +69,4 @@ def environment(settings: Settings, device: str, root: Path, *, managed: bool) -
     env |= {"LANG": "C.UTF-8", "PYTHONUNBUFFERED": "1"}
     # HOME has moved, but a torch from `pip install --user` has not.
     env |= {"PYTHONNOUSERSITE": "1"} if managed else {"PYTHONUSERBASE": site.getuserbase()}
-    if device == "cuda":
-        # Errors surface at the line that caused them, and float32 means the same on every card.
-        env |= {"CUDA_LAUNCH_BLOCKING": "1", "NVIDIA_TF32_OVERRIDE": "0"}
-    return env | thread_variables(settings.threads) | dict(settings.env)
+    return env | settings.condition(device).variables

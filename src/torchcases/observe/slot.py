@@ -1,45 +1,41 @@
 """One worker and its scratch folder. It runs one script at a time."""
 
+from __future__ import annotations
+
 import os
 import socket
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, TYPE_CHECKING
 
+from torchcases._log import LOG
 from torchcases.builds.build import Build
 from torchcases.errors import CannotRun
-from torchcases.model.observation import Observation
-from torchcases.observe.interpret import WORKER, Attempt, interpret
-from torchcases.observe.settings import Script, Settings, environment, thread_variables
-from torchcases.observe.source import Source
+from torchcases.observe.interpret import WORKER, Attempt
+from torchcases.observe.settings import Script, Settings, environment
 from torchcases.observe.watch import Ending, watch
 from torchcases.worker import processes
 from torchcases.worker.wire import Wire
 
-_IMPORT_LIMIT = 600.0
-_MAX_SERVERS = 10
-# A server goes by what it has imported, in order.
-_Imports = tuple[str, ...]
-_BARE: _Imports = ()
-_TORCH: _Imports = ("torch",)
+if TYPE_CHECKING:
+    from torchcases.worker.protocol import Failed, Job, Ready
+
+IMPORT_LIMIT = 600.0
+# A server goes by what it has imported, in order. The bare one starts fresh interpreters.
+Imports = tuple[str, ...]
+BARE: Imports = ()
+TORCH: Imports = ("torch",)
 # Elsewhere, system libraries that torch loads do not survive a fork.
 CAN_FORK = sys.platform == "linux"
 
 
 class Interrupted(Exception):
     """The run is being stopped, so whatever was observed last means nothing."""
-
-
-@dataclass(frozen=True)
-class Restart:
-    """The slow imports that a script has been found to need, and its state at each."""
-
-    modules: _Imports = ()
-    states: tuple[str, ...] = ()
 
 
 @dataclass
@@ -50,39 +46,41 @@ class _Server:
 
 
 class Slot:
-    def __init__(self, build: Build, device: str, settings: Settings) -> None:
+    def __init__(
+        self, build: Build, device: str, settings: Settings, announce: Callable[[str], None]
+    ) -> None:
         self._build, self._device, self._settings = build, device, settings
-        self._process: subprocess.Popen[bytes] | None = None
-        self._servers: dict[_Imports, _Server] = {}
-        self._unloadable: set[_Imports] = set()
-        self._root = Path()
+        self._announce = announce
+        self._servers: dict[Imports, _Server] = {}
+        self._unloadable: set[Imports] = set()
         self._stopping = False
+        # These three exist while the worker does.
+        self._process: subprocess.Popen[bytes] | None = None
+        self._root: Path
+        self._stderr: IO[bytes]
 
     def prepare(self) -> None:
         """Start importing torch, without waiting for it."""
-        self._request(_TORCH)
+        self._request(TORCH)
 
-    def observe(
-        self, script: Script, *, fresh: bool, startup: float, restart: Restart
-    ) -> Observation | Restart:
-        """`startup` is the time that a fresh interpreter gets on top, to import torch."""
-        source = Source(script.path)
-        fresh = fresh or script.threads not in (None, self._settings.threads) or not source.forkable
-        attempt = None if fresh else self._forked(script, restart)
-        if isinstance(attempt, Restart):
-            return attempt
-        attempt = attempt or self._attempt(_BARE, script, startup=startup)
+    def import_seconds(self, imports: Imports) -> float | None:
+        """How long the last of `imports` took, or None if no server can be had with them."""
+        server = self._ready(imports)
+        return server.seconds if server else None
+
+    def run(self, script: Script, on: Imports, *, real_exit: bool = False) -> Attempt:
+        for _ in range(
+            2
+        ):  # the worker may have died between scripts, which is not this one's doing
+            try:
+                attempt = self._run(script, on, real_exit)
+                break
+            except (ConnectionError, TimeoutError):
+                self.close()
+                attempt = Attempt(Ending(), fresh=on == BARE)
         if self._stopping:
             raise Interrupted
-        return interpret(attempt, script, source, self._device, self._settings.memory_gib)
-
-    def probe(self, *, fresh: bool) -> tuple[Attempt, float]:
-        """Run the probe. Also gives the time that importing torch took."""
-        script = Script(WORKER / "probe.py", timeout=_IMPORT_LIMIT)
-        if not fresh and (server := self._ready(_TORCH)):
-            return self._attempt(_TORCH, script), server.seconds
-        attempt = self._attempt(_BARE, script)
-        return attempt, attempt.ending.seconds
+        return attempt
 
     def interrupt(self) -> None:
         """From any thread: make the worker kill its script and leave."""
@@ -91,13 +89,13 @@ class Slot:
             with suppress(OSError):
                 server.wire.socket.shutdown(socket.SHUT_RDWR)
 
-    def close(self) -> None:
-        """End the worker. The next script, if there is one, starts another."""
+    def close(self) -> str:
+        """End the worker, and give what it wrote to stderr. The next script starts another."""
         servers, self._servers = self._servers, {}
         for server in servers.values():
             server.wire.socket.close()
         if (process := self._process) is None:
-            return
+            return ""
         with suppress(subprocess.TimeoutExpired):
             process.wait(5)
         if process.returncode != 0:
@@ -109,125 +107,121 @@ class Slot:
                     processes.kill(pid)
         processes.remove_tree(str(self._root))
         self._process = None
+        with self._stderr as file:
+            file.seek(max(0, file.seek(0, os.SEEK_END) - 4000))
+            said = file.read().decode(errors="backslashreplace").strip()
+        LOG.debug("worker %d left with %s: %s", process.pid, process.returncode, said)
+        return said
 
-    def _forked(self, script: Script, restart: Restart) -> Attempt | Restart | None:
-        """None if only a fresh interpreter will do. worker/preload.py explains the restarts."""
-        on = (*_TORCH, *restart.modules)
-        if self._ready(on):
-            # Importing the slow modules can start CUDA, which would spoil every later fork.
-            may = self._device == "cpu" and len(self._servers) < _MAX_SERVERS
-            attempt = self._attempt(on, script, restart=may, states=restart.states)
-            if "retry" in attempt.facts:
-                if attempt.facts["retry"] is None:
-                    return None
-                module, state = attempt.facts["retry"]
-                return Restart((*restart.modules, module), (*restart.states, state))
-            if on == _TORCH or attempt.facts.get("rejoined"):
-                return attempt
-        return self._attempt(_TORCH, script) if self._ready(_TORCH) else None
-
-    def _attempt(self, on: _Imports, script: Script, startup: float = 0, **extra: Any) -> Attempt:
-        try:
-            return self._run(on, script, startup, extra)
-        except (ConnectionError, TimeoutError):
-            self.close()  # the worker died between scripts, which is not this script's doing
-        try:
-            return self._run(on, script, startup, extra)
-        except (ConnectionError, TimeoutError):
-            self.close()
-            return Attempt(Ending(), fresh=on == _BARE)
-
-    def _run(self, on: _Imports, script: Script, startup: float, extra: dict[str, Any]) -> Attempt:
-        if _TORCH in self._servers:
-            self._ready(_TORCH)  # an import that is still under way needs the folders left alone
+    def _run(self, script: Script, on: Imports, real_exit: bool) -> Attempt:
+        if TORCH in self._servers:
+            self._ready(TORCH)  # an import that is still under way needs the folders left alone
         if (server := self._ready(on)) is None:
             raise ConnectionError("the worker does not start")
         report, stack = self._root / "report", self._root / "stack"
-        env = {name: value for name, value in script.heap if name not in self._settings.env}
-        job = {
+        job: Job = {
             "script": os.path.realpath(script.path),
-            "arguments": [] if self._device == "cpu" else [self._device],
+            "arguments": self._settings.condition(self._device).device.script_arguments,
             "folder": str(self._root / "work"),
             "report": str(report),
             "stack": str(stack),
-            "fresh": on == _BARE,
-            "env": env | (thread_variables(script.threads) if script.threads else {}),
-            "restart": False,
-            "states": (),
+            "env": self._environment(self._settings.for_script(script)) if on == BARE else None,
+            "real_exit": real_exit,
         }
+
+        def so_far(ending: Ending) -> Attempt:
+            attempt = Attempt(ending, on == BARE, stack=_read(stack).decode(errors="replace"))
+            attempt.read(_read(report))
+            return attempt
+
         self._wipe()
         pipe, their_end = os.pipe()
         try:
             try:
-                server.wire.send(job | extra, their_end)
+                server.wire.send(job, their_end)
             finally:
                 os.close(their_end)
             ending = watch(
                 server.wire,
                 server.pid,
                 pipe,
-                timeout=script.timeout + startup,
+                timeout=script.timeout,
                 memory=self._settings.memory_gib * 2**30,
-                settled=lambda: b'{"settled"' in _read(report),
+                settled=lambda: "settled" in so_far(Ending()).facts,
             )
         finally:
             os.close(pipe)
-        attempt = Attempt(ending, fresh=on == _BARE, stack=_read(stack).decode(errors="replace"))
-        attempt.read(_read(report))
+        attempt = so_far(ending)
         if ending.status is None:
-            self.close()
+            attempt.stack = self.close()
         return attempt
 
-    def _ready(self, imports: _Imports) -> _Server | None:
+    def _ready(self, imports: Imports) -> _Server | None:
         """The server that has done `imports`, or None if one of them fails."""
-        if imports in self._unloadable:
+        if imports in self._unloadable or (imports and not self._ready(imports[:-1])):
             return None
+        server = self._request(imports)
+        if server.pid:
+            return server
         try:
-            server = self._request(imports)
-            if not server.pid:
-                hello = server.wire.receive()
-                server.pid, server.seconds = hello["pid"], hello["seconds"]
+            answer: Ready | Failed | None = server.wire.receive()
         except OSError:
-            self._unloadable |= {imports} - {_BARE}
-            self.close()
-            return None
-        return server
+            answer = None
+        if answer and "pid" in answer:
+            server.pid, server.seconds = answer["pid"], answer["seconds"]
+            LOG.debug("server %d has %s after %.1f s", server.pid, imports, server.seconds)
+            return server
+        said = self.close() or "it died without a word"
+        if self._stopping:
+            raise Interrupted
+        if imports == BARE:
+            raise CannotRun(
+                f"torchcases' worker does not start in {self._build.python}. "
+                f"Please report this to torchcases:\n{said}"
+            )
+        self._unloadable.add(imports)
+        effect = "every script runs fresh" if imports == TORCH else "each script imports it"
+        cause = answer["error"] if answer else said
+        self._announce(f"the worker could not preload {imports[-1]}, so {effect}: {cause}")
+        return None
 
-    def _request(self, imports: _Imports) -> _Server:
+    def _request(self, imports: Imports) -> _Server:
         if self._stopping:
             raise Interrupted
         if imports not in self._servers:
+            parent = self._ready(imports[:-1]) if imports else None
             ours, theirs = socket.socketpair()
-            ours.settimeout(_IMPORT_LIMIT)
+            ours.settimeout(IMPORT_LIMIT)
             with theirs:
-                if imports == _BARE:
-                    pid = self._start(theirs.fileno())
+                if parent is None:
+                    self._start(theirs.fileno())
                 else:
-                    if (parent := self._ready(imports[:-1])) is None:
-                        raise ConnectionError("an earlier import fails")
                     self._wipe()
-                    parent.wire.send({"preload": imports[-1]}, theirs.fileno())
-                    pid = 0
-            self._servers[imports] = _Server(Wire(ours), pid)
+                    with suppress(OSError):  # the answer will be missing, which is reported
+                        parent.wire.send({"module": imports[-1]}, theirs.fileno())
+            self._servers[imports] = _Server(Wire(ours))
         return self._servers[imports]
 
-    def _start(self, connection: int) -> int:
+    def _start(self, connection: int) -> None:
         try:
+            self._stderr = tempfile.TemporaryFile()  # noqa: SIM115  (close() ends it)
             self._root = Path(tempfile.mkdtemp(prefix="torchcases-")).resolve()
         except OSError as error:
             raise _no_scratch(error) from None
         self._wipe()
         self._process = subprocess.Popen(
             [self._build.python, WORKER / "boot.py", "serve", str(connection), self._root],
-            env=environment(self._settings, self._device, self._root, managed=self._build.managed),
+            env=self._environment(self._settings),
             cwd="/",
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
+            stderr=self._stderr,
             pass_fds=[connection],
             start_new_session=True,  # Ctrl-C reaches us alone, and we stop it in good order
         )
-        return self._process.pid
+
+    def _environment(self, settings: Settings) -> dict[str, str]:
+        return environment(settings, self._device, self._root, managed=self._build.managed)
 
     def _wipe(self) -> None:
         """New folders under the old names, so that a path that an import remembered stays good."""

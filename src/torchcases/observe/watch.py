@@ -7,9 +7,13 @@ import signal
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from torchcases.worker import processes
 from torchcases.worker.wire import Wire
+
+if TYPE_CHECKING:
+    from torchcases.worker.protocol import Exited, Started
 
 OUTPUT_KEPT = 8192  # bytes at each end
 _TICK = 0.05
@@ -106,7 +110,8 @@ def watch(
 ) -> Ending:
     """Follow the script that `server` has just been asked to run, until it and its kin are gone."""
     ending, output = Ending(), _Output()
-    pid = wire.receive()["pid"]
+    started: Started = wire.receive()
+    pid = started["pid"]
     meter = _Meter(pid, server)
     sources: list[int] = [wire.socket.fileno(), pipe]
     os.set_blocking(pipe, False)
@@ -141,7 +146,8 @@ def watch(
                 processes.kill(
                     pid, signal.SIGABRT if ending.stopped_for == "time" else signal.SIGKILL
                 )
-        ending.status = wire.receive()["status"]
+        exited: Exited = wire.receive()
+        ending.status = exited["status"]
     except OSError:
         processes.kill(pid)
     for _ in range(32):  # more than a pipe holds, but not for ever if a writer got away

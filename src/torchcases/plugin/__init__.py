@@ -8,19 +8,24 @@ from pathlib import Path
 
 import pytest
 
+from torchcases._outputs import claim_outputs
+from torchcases.errors import Error
+from torchcases.model._devices import BY_NAME
 from torchcases.model.load import CASE_FILES, is_case_folder
 from torchcases.observe.settings import default_jobs
 from torchcases.options import add_build_options, add_judging_options
+from torchcases.plugin._tags import check_tags
 from torchcases.plugin.bench import BENCH, Bench
 from torchcases.plugin.ledger import LEDGER, Ledger
 from torchcases.plugin.nodes import CaseFile, CaseFolder, CaseItem, Reported
+from torchcases.text import printable
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     add = parser.getgroup("torchcases").addoption
     add_build_options(add)
     add_judging_options(add)
-    add("--strict-wording", action="store_true", help="fail on an error that was only reworded")
+    add("--strict-wording", action="store_true", help="fail on a verdict of reworded too")
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -31,11 +36,19 @@ def pytest_configure(config: pytest.Config) -> None:
     config.pluginmanager.register(config.stash[BENCH])
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(config.stash[LEDGER])
+        try:
+            if not (config.option.collectonly or config.option.help):
+                junit = getattr(config.option, "xmlpath", None)
+                claim_outputs(config.option.json, [Path(junit).expanduser()] if junit else [])
+            check_tags(config)
+        except Error as error:
+            raise pytest.UsageError(printable(str(error))) from None
 
 
 @pytest.hookimpl(optionalhook=True, tryfirst=True)
 def pytest_xdist_auto_num_workers(config: pytest.Config) -> int | None:
-    return default_jobs("cuda") if config.option.device == "cuda" else None
+    device = config.option.device
+    return default_jobs(device) if BY_NAME[device].is_gpu else None
 
 
 def pytest_collect_directory(path: Path, parent: pytest.Collector) -> CaseFolder | None:
@@ -51,10 +64,13 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> CaseFile |
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
-    if tags := set(config.option.tag):
-        untagged = [i for i in items if isinstance(i, CaseItem) and tags.isdisjoint(i.case.tags)]
-        config.hook.pytest_deselected(items=untagged)
-        dropped = set(untagged)
+    ours = [item for item in items if isinstance(item, CaseItem)]
+    tags = set(config.option.tag)
+    names = {item.case.name for item in ours if not tags or tags.intersection(item.case.tags)}
+    if config.option.shard:
+        names = config.option.shard.share(names)
+    if dropped := {item for item in ours if item.case.name not in names}:
+        config.hook.pytest_deselected(items=list(dropped))
         items[:] = [item for item in items if item not in dropped]
     # One build after another, so that each is installed, imported and discarded once.
     items.sort(key=lambda item: item.position if isinstance(item, CaseItem) else -1)

@@ -3,20 +3,22 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pytest
 
+from torchcases.builds._driver import acquire
 from torchcases.builds.build import Build, Target
 from torchcases.builds.targets import select
 from torchcases.errors import CannotRun, Error
+from torchcases.model._checks import CheckId
 from torchcases.model.case import Case
 from torchcases.model.load import is_case_folder
-from torchcases.model.results import BuildRecord, Result
-from torchcases.observe.check import check_all
+from torchcases.model.results import Result
+from torchcases.observe._engine import Engine
 from torchcases.observe.runner import Runner
 from torchcases.options import settings_from
 from torchcases.text import printable
@@ -40,19 +42,30 @@ class Bench:
         # An xdist worker is dealt its items one by one, so it cannot run ahead of them.
         self.runs_ahead = not hasattr(config, "workerinput")
         self.refusal: Error | None = None
+        options = config.option
+        self.engine = Engine(
+            options.device,
+            settings_from(options),
+            discard=options.discard and self.runs_ahead,
+            as_nightly=options.as_nightly,
+            strict=options.strict_wording,
+            repeat=options.repeat,
+            shard=str(options.shard or ""),
+        )
         self._held = ExitStack()  # builds that xdist's workers share
         self._open = ExitStack()
         self._target: Target | None = None
         self._runner: Runner | None = None
         self._error = ""
-        self._ahead: dict[tuple[Path, str], Future[Result]] = {}
+        self._ahead: dict[CheckId, Future[Result]] = {}
 
     @cached_property
     def targets(self) -> list[Target]:
         try:
-            return select(self._options.torch, self._options.python, self._options.device)
+            options, env = self._options, self.engine.settings.env
+            return select(options.torch, options.python, options.device, env=env)
         except Error as error:
-            if not self.runs_ahead:  # a remote worker's only voice is a failed item
+            if not self.runs_ahead:  # an xdist worker can report only through a failed item
                 label = "+".join(self._options.torch) or "local"
                 return [_Refused(label, str(error))]
             self.refusal = error
@@ -65,13 +78,9 @@ class Bench:
         """Get `target` ready, and start on `wanted` at once if this process may run ahead."""
         self.release()
         self._target = target
-        options = self._options
         try:
             with self._uncaptured():
-                acquired = target.acquire(discard=options.discard and self.runs_ahead)
-                build = self._open.enter_context(acquired)
-            runner = Runner(build, options.device, settings_from(options), len(wanted))
-            self._runner = self._open.enter_context(runner)
+                self._runner = self._open.enter_context(self.engine.open(target, len(wanted)))
             self._start(wanted)
         except CannotRun as error:
             self._error = str(error)
@@ -80,10 +89,11 @@ class Bench:
         """Raises CannotRun if the build in use cannot be had."""
         if not self._error:
             try:
-                if (case.path, script) not in self._ahead:
+                check = CheckId(case.name, script)
+                if check not in self._ahead:
                     self._start([(case, script)])
-                result = self._ahead[case.path, script].result()
-                del self._ahead[case.path, script]
+                result = self._ahead[check].result()
+                del self._ahead[check]
                 return result
             except CannotRun as error:
                 self._error = str(error)
@@ -92,9 +102,8 @@ class Bench:
     def run_facts(self) -> dict[str, Any]:
         """What the ledger needs to know of the build in use, in a form that xdist can send."""
         assert self._target is not None
-        label = self._target.label
-        record = self._runner.record if self._runner else BuildRecord(version=label)
-        return {"label": label, "build": asdict(record), "error": self._error}
+        run = self.engine.new_run(self._target.label, self._runner)
+        return asdict(replace(run, error=self._error))
 
     def unreported(self) -> Iterator[Result]:
         """What had finished, ahead of pytest, when the run was interrupted."""
@@ -115,7 +124,8 @@ class Bench:
         if options.torch or options.python or any(map(_holds_cases, self._config.args)):
             for target in self.targets:
                 with suppress(CannotRun):  # the workers will report it, as a failed item
-                    self._held.enter_context(target.acquire(discard=options.discard))
+                    build = acquire(target, options.device, discard=options.discard)
+                    self._held.enter_context(build)
             self.pytest_collection_modifyitems()
 
     def pytest_collection_modifyitems(self) -> None:
@@ -129,9 +139,7 @@ class Bench:
 
     def _start(self, wanted: Wanted) -> None:
         assert self._runner is not None
-        how = {"as_nightly": self._options.as_nightly, "repeat": self._options.repeat}
-        futures = check_all(self._runner, wanted, **how)
-        self._ahead |= {(c.path, s): future for (c, s), future in zip(wanted, futures, strict=True)}
+        self._ahead |= self.engine.start(self._runner, wanted)
 
     def _uncaptured(self) -> AbstractContextManager[object]:
         capture = self._config.pluginmanager.get_plugin("capturemanager")

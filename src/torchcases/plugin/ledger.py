@@ -1,6 +1,7 @@
 """Gathering results from reports, whichever process made them, and closing the run with them."""
 
-import datetime
+import os
+from dataclasses import asdict, replace
 from typing import Any
 
 import pytest
@@ -35,7 +36,8 @@ class Ledger:
             self.results.errors.append(facts["bad_case"])
         else:
             run = self._run(facts)
-            run.results += [Result.from_json(facts["result"])] if "result" in facts else []
+            if "result" in facts:
+                run.results.append(Result.from_json(facts["result"]))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[str, str, str] | None:
@@ -68,35 +70,35 @@ class Ledger:
                 pytest.ExitCode.TESTS_FAILED if ran else pytest.ExitCode.NO_TESTS_COLLECTED
             )
 
-    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+    def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
         if self._config.stash[BENCH].refusal:
             return
         if self.results.runs or self.results.errors:
             terminalreporter.write_sep("=", "torchcases")
             terminalreporter.write_line(summarise(self.results))
+            for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
+                if value := os.environ.get(name):
+                    note = f"{name}={value} applied to this run, and may have left cases out."
+                    terminalreporter.write_line(printable(note), yellow=True)
         for error in self._unwritten:
             terminalreporter.write_line(printable(str(error)), red=True)
 
     def refuse(self, error: Error) -> None:
         """Note that no build could even be chosen, so that a results file says so too."""
         label = " ".join(self._config.option.torch + self._config.option.python) or "installed"
-        self._run({"label": label, "build": {"version": label}, "error": str(error)})
+        run = self._config.stash[BENCH].engine.new_run(label)
+        self._run(asdict(replace(run, error=str(error))))
 
     def _run(self, facts: dict[str, Any]) -> Run:
         key = facts["label"], build_from_json(facts["build"])
         if key not in self._runs:
-            options = self._config.option
-            self._runs[key] = Run(
-                build=key[1],
-                device=options.device,
-                label=key[0],
-                started=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
-                as_nightly=options.as_nightly,
-                strict=options.strict_wording,
-            )
+            known = {name: value for name, value in facts.items() if name != "result"}
+            self._runs[key] = replace(Run(**known), build=key[1], results=[])
             self.results.runs.append(self._runs[key])
-        self._runs[key].error = self._runs[key].error or facts["error"]
-        return self._runs[key]
+        run = self._runs[key]
+        run.error = run.error or facts["error"]
+        run.notes = tuple(dict.fromkeys([*run.notes, *facts["notes"]]))
+        return run
 
 
 LEDGER = pytest.StashKey[Ledger]()

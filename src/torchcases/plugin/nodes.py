@@ -7,7 +7,8 @@ from typing import Any
 import pytest
 
 from torchcases.builds.build import Target
-from torchcases.errors import CannotRun, FileError
+from torchcases.errors import CannotRun, FileError, shown
+from torchcases.model._selection import unrecorded
 from torchcases.model.case import SCRIPTS, Case
 from torchcases.model.load import load_case
 from torchcases.model.results import Result, Verdict, build_from_json
@@ -19,6 +20,7 @@ from torchcases.text import printable
 # A tag is also a mark, for -m, unless pytest would act on a mark of that name.
 _ACTIVE_MARKS = ("skip", "skipif", "xfail", "parametrize", "usefixtures", "filterwarnings")
 _TAGS = pytest.StashKey[set[str]]()
+_FOLDERS = pytest.StashKey[dict[str, Path]]()
 
 
 class CaseFolder(pytest.Directory):
@@ -30,8 +32,11 @@ class CaseFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         try:
             case = load_case(self.path.parent)
-            if not case.timelines:
-                raise FileError(self.path, f"has no timeline. Run `torchcases record {case.name}`.")
+            if problem := unrecorded(case):
+                raise problem
+            first = self.config.stash.setdefault(_FOLDERS, {}).setdefault(case.name, case.path)
+            if first != case.path:
+                raise FileError(case.path, f"has the same name as {shown(first)}. Rename one.")
         except FileError as error:
             # An item, because an error in collection would stop every other case from running.
             yield BadCase.from_parent(self, name="load", message=str(error))
@@ -121,19 +126,27 @@ class CaseItem(Reported):
             report.outcome, report.wasxfail = "skipped", printable(f"known bug: {self.case.title}")
         elif result.verdict.fails(self.config.option.strict_wording):
             build = build_from_json(facts["build"])
-            text = explain_failure(
-                self.case, result, build, self.config.option.device, self._rerun()
-            )
+            text = explain_failure(self.case, result, build, facts["device"], self._rerun())
             report.outcome, report.longrepr = "failed", text
         return facts | {"result": result.to_json()}
 
     def _skip(self, report: pytest.TestReport, reason: str) -> None:
-        report.outcome, report.longrepr = "skipped", (str(self.path), 1, f"Skipped: {reason}")
+        report.outcome, report.longrepr = (
+            "skipped",
+            (str(self.path), 1, printable(f"Skipped: {reason}")),
+        )
 
     def _rerun(self) -> str:
         options = self.config.option
-        flags = [*self.target.flags, *changed_flags(options, add_runner_options)]
-        flags = [flag for flag in flags if flag != "--discard" and not flag.startswith("--jobs")]
-        flags += ["--as-nightly"] * options.as_nightly + ["--strict"] * options.strict_wording
-        flags += [f"--repeat={options.repeat}"] * (options.repeat > 1)
+        condition = self.config.stash[BENCH].engine.settings.condition(options.device)
+        own = changed_flags(options, add_runner_options)
+        left_out = ("--discard", "--jobs", "--threads", "--env")
+        flags = [*self.target.flags, *(flag for flag in own if not flag.startswith(left_out))]
+        flags += condition.without_secrets().flags
+        if options.as_nightly:
+            flags.append("--as-nightly")
+        if options.strict_wording:
+            flags.append("--strict")
+        if options.repeat > 1:
+            flags.append(f"--repeat={options.repeat}")
         return rerun_command(self.case, flags)

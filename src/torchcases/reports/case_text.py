@@ -3,6 +3,7 @@
 import difflib
 import textwrap
 
+from torchcases.model._devices import BY_NAME
 from torchcases.model.case import DEVICES, Case, Expected
 from torchcases.model.matrix import load_matrix
 from torchcases.model.timeline import Span, spans
@@ -36,7 +37,8 @@ def affected(case: Case) -> str:
             merged.append(span)
         if text := ", ".join(span.describe() for span in merged):
             reported = " (reported)" if any(span.entry.reported for span in merged) else ""
-            parts.append(f"{'CUDA ' if device == 'cuda' else ''}{text}{reported}")
+            label = f"{BY_NAME[device].label} " if BY_NAME[device].is_gpu else ""
+            parts.append(f"{label}{text}{reported}")
     return "; ".join(parts) or "none recorded"
 
 
@@ -49,7 +51,7 @@ def timeline_lines(case: Case) -> list[str]:
     lines = []
     for device in case.devices:
         found = spans(case, device, load_matrix())
-        borrowed = device == "cuda" and case.timeline("cpu")
+        borrowed = any(map(case.timeline, BY_NAME[device].borrows))
         missing = "never measured; judged by the CPU's kinds of outcome" if borrowed else "none yet"
         lines.append(f"On {device}:" if found else f"On {device}: {missing}")
         for span in found:

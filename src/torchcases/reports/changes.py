@@ -6,6 +6,7 @@ from textwrap import indent
 from typing import Any
 
 from torchcases.asking.changes import Change, Comparison, next_sound
+from torchcases.model._devices import BY_NAME
 from torchcases.model.case import Entry, Expected
 from torchcases.reports.case_text import fix_diff
 from torchcases.text import (
@@ -87,7 +88,7 @@ def notes(comparison: Comparison) -> list[str]:
     ]
     if found and comparison.old.listed == comparison.new.listed:
         found.append("Both rest on the same measurements, so a change between them cannot show.")
-    if comparison.device == "cuda":
+    if BY_NAME[comparison.device].borrows:
         found.append("Only cases with a CUDA timeline of their own are compared.")
     return found
 

@@ -9,6 +9,7 @@ from torchcases.model.matrix import load_matrix
 from torchcases.model.results import Results, Run, Verdict
 from torchcases.model.timeline import Skip, expect
 from torchcases.model.versions import parse_version
+from torchcases.reports._coverage import is_judged, missing_shards, superseded_by, with_conditions
 from torchcases.reports.history import (
     History,
     Job,
@@ -56,12 +57,13 @@ class Comparison:
     untested: str = ""  # a device that has no runner
     notes: list[str] = field(default_factory=list)
     next_baseline: Results = field(default_factory=Results)
+    unproven: list[tuple[str, str]] = field(default_factory=list)  # what shows nothing, and why
 
     @property
     def exit_code(self) -> Exit:
         if code := self.results.exit_code:
             return code
-        if self.lost or self.missing or self.failed:
+        if self.lost or self.missing or self.failed or self.unproven:
             return Exit.CANNOT_RUN
         return Exit.SURPRISE if self.chores else Exit.OK
 
@@ -75,12 +77,20 @@ def compare(
     """`expected` is the jobs that should have reported; without it, those of the baseline."""
     found = Comparison(results, baseline is not None)
     earlier = baseline.runs if baseline else []
-    if not expected:
+    results = found.results = replace(results, runs=_current_runs(found, history_of(earlier)))
+    jobs = list(dict.fromkeys(map(Job.of, results.runs)))
+    named = expected
+    if named:
+        expected = with_conditions(named, map(Job.of, earlier), jobs)
+    else:
         earlier = _paired(earlier, results.runs)
         expected = list(dict.fromkeys(map(Job.of, earlier)))
-    jobs = list(dict.fromkeys(map(Job.of, results.runs)))
     found.missing = [job for job in expected if job not in jobs]
-    found.failed = [(Job.of(run), why) for run in results.runs if (why := _failure(run))]
+    for run in results.runs:
+        if why := _failure(run, results.runs, is_named=bool(named) and Job.of(run) in expected):
+            found.failed.append((Job.of(run), why))
+    for job, shard in missing_shards(results.runs):
+        found.unproven.append((str(job), f"shard {shard} has no results"))
     past = history_of(run for run in earlier if Job.of(run) in (*jobs, *expected))
     current = history_of(results.runs)
     known = {(Job.of(run), run.build.version) for run in earlier if run.ran}
@@ -104,6 +114,30 @@ def compare(
     return found
 
 
+def _current_runs(found: Comparison, past: History) -> list[Run]:
+    """Without those that judged nothing, and those that are older than the baseline."""
+    runs, set_aside = [], []
+    for run in found.results.runs:
+        if not is_judged(run):
+            why = "its results have no verdicts. `torchcases run --json FILE` writes such results"
+            found.unproven.append((str(Job.of(run)), why))
+        elif newer := superseded_by(run, past):
+            set_aside.append((run, newer.run))
+        else:
+            runs.append(run)
+    for run, later in set_aside:
+        if Job.of(run) not in map(Job.of, runs):
+            why = (
+                f"its results, of {_dated(run)}, are older than the baseline's, of {_dated(later)}"
+            )
+            found.unproven.append((str(Job.of(run)), why))
+    return runs
+
+
+def _dated(run: Run) -> str:
+    return f"{run.build.version} at {run.started}" if run.started else run.build.version
+
+
 def _paired(earlier: list[Run], runs: list[Run]) -> list[Run]:
     """One release against one other build is a comparison, and not a job gone missing."""
     before, now = set(map(Job.of, earlier)), set(map(Job.of, runs))
@@ -114,9 +148,17 @@ def _paired(earlier: list[Run], runs: list[Run]) -> list[Run]:
     return earlier
 
 
-def _failure(run: Run) -> str:
-    if run.error or run.ran or not Job.of(run).moves:  # on an old release, nothing may apply
+def _failure(run: Run, runs: Sequence[Run], *, is_named: bool) -> str:
+    job = Job.of(run)
+    whole = (
+        [other for other in runs if other.shard and Job.of(other) == job] if run.shard else [run]
+    )
+    if run.error or any(part.ran for part in whole):
         return run.error
+    # On an old release no case may apply, and a new card may have no kernels.
+    has_no_kernels = any(result.skip == "kernels" for result in run.results)
+    if run.results and not job.moves and (has_no_kernels or not is_named):
+        return ""
     reasons = sorted({result.reason for result in run.results})
     return f"nothing ran: {'; '.join(reasons[:3]) or 'it has no results'}"
 
@@ -140,16 +182,21 @@ def _sort_out(found: Comparison, key: Key, past: list[Sighting], current: list[S
 
 def _find_gaps(found: Comparison, absent: History, cases: Mapping[str, Case]) -> None:
     runs = {Job.of(run): run for run in found.results.runs if not run.error}
-    reasons = {Key(Job.of(run), r.case, r.script): r.reason for run, r in found.results}
+    results = {Key(Job.of(run), r.case, r.script): r for run, r in found.results}
     # Unless these are the cases that ran, one's absence from them does not mean its removal.
-    same_cases = not found.results.errors and all(key.case in cases for key in reasons)
+    same_cases = not found.results.errors and all(key.case in cases for key in results)
     for key, past in absent.items():
         if run := runs.get(key.job):  # otherwise the whole job is reported, once
-            gap = Gap(key, past[-1], reasons.get(key) or "it has no result")
+            skipped = results.get(key)
+            gap = Gap(key, past[-1], (skipped and skipped.reason) or "it has no result")
             if same_cases and key.case not in cases:
                 found.retired.append(replace(gap, reason="the case has been removed"))
                 continue
-            if key.case in cases and _no_longer_applies(cases[key.case], key.script, run):
+            # Hosted runners come with and without AVX-512, by chance.
+            by_chance = skipped is not None and skipped.skip == "processor"
+            if by_chance or (
+                key.case in cases and _no_longer_applies(cases[key.case], key.script, run)
+            ):
                 found.retired.append(gap)
                 continue
             found.lost.append(gap)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from torchcases.errors import Exit
 from torchcases.model.results import Verdict
 from torchcases.reports.comparison import Comparison, Finding, Gap
+from torchcases.reports.history import Job
 from torchcases.text import count, printable, shorten
 
 
@@ -29,16 +30,20 @@ def headline(found: Comparison) -> str:
         (len(found.ongoing), "ongoing surprise", ""),
         (len(found.missing), "job", " without results"),
         (len(found.failed), "job", " that could not run"),
+        (len(found.unproven), "gap", " in the results"),
         (len(found.lost), "script", " no longer running"),
         (len(found.results.errors), "bad file", ""),
         (len(found.chores), "task", ""),
     ]
     words = [count(number, noun) + rest for number, noun, rest in parts if number]
-    words += ["a run that stopped early"] * found.results.interrupted
+    if found.results.interrupted:
+        words.append("a run that stopped early")
     if not words:
         words = ["nothing surprising" if found.exit_code is Exit.OK else "nothing ran"]
-    words += [f"{len(found.recovered)} recovered"] * bool(found.recovered)
-    return ", ".join(words).capitalize() + f"; {found.untested} not tested" * bool(found.untested)
+    if found.recovered:
+        words.append(f"{len(found.recovered)} recovered")
+    untested = f"; {found.untested} not tested" if found.untested else ""
+    return ", ".join(words).capitalize() + untested
 
 
 def sections(found: Comparison) -> list[Section]:
@@ -46,6 +51,7 @@ def sections(found: Comparison) -> list[Section]:
     new = "New surprises" if found.has_baseline else "Surprises"
     missing = [Item(str(job), "its results are missing") for job in found.missing]
     failed = [Item(str(job), "could not run:", why) for job, why in found.failed]
+    failed += [Item(subject, why) for subject, why in found.unproven]
     if found.results.interrupted:
         failed.append(Item("a run", "stopped early, so its results are not all there"))
     listed = [
@@ -98,9 +104,10 @@ def _recovery(finding: Finding) -> Item:
 
 
 def _rewording(finding: Finding) -> Item:
-    seen = finding.now.result.observed
-    assert seen is not None
-    return Item(str(finding.key), f"{finding.now.run.build.version} says", seen.message)
+    result, version = finding.now.result, finding.now.run.build.version
+    assert result.observed is not None
+    said = result.observed.message or " ".join(result.observed.warnings)
+    return Item(str(finding.key), f"{shorten(result.reason, 300)}. {version} says", said)
 
 
 def _gap(gap: Gap) -> Item:
@@ -111,5 +118,7 @@ def _notes(found: Comparison) -> Iterator[Item]:
     for run in found.repeated:
         yield Item("", f"No new nightly for {run.device}: {run.build.version} was run again.")
     yield from (Item("", note) for note in found.notes)
+    for run in found.results.runs:
+        yield from (Item(str(Job.of(run)), "", note) for note in run.notes)
     if loose := sum(result.loose for _, result in found.results):
         yield Item("", f"{count(loose, 'result')} judged by the kind of outcome alone.")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from textwrap import indent
 
 from torchcases.errors import shown
+from torchcases.model._devices import BY_NAME
 from torchcases.model.case import Case
 from torchcases.model.load import cases_root
 from torchcases.model.results import BuildRecord, Result
@@ -18,9 +19,9 @@ def describe_build(build: BuildRecord, device: str) -> str:
         build.python and f"Python {build.python}",
         build.numpy and f"numpy {build.numpy}",
     ]
-    if device == "cuda":
+    if BY_NAME[device].is_nvidia:
         facts += [build.cuda and f"CUDA {build.cuda}", build.cudnn and f"cuDNN {build.cudnn}"]
-    facts.append(build.gpu if device == "cuda" else build.cpu)
+    facts.append(build.gpu if BY_NAME[device].is_gpu else build.cpu)
     known = ", ".join(filter(None, facts))
     return f"torch {build.version} on {device}" + (f" ({known})" if known else "")
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from torchcases.model._checks import Condition
 from torchcases.model.results import BuildRecord, Result, Results, Run
 from torchcases.model.versions import TorchVersion, parse_version
 
@@ -12,13 +13,12 @@ class Job(NamedTuple):
     """What stays the same from one night to the next: `nightly`, `rc` or a release, on a device."""
 
     torch: str
-    device: str
+    device: str  # the name of a Condition, which for a plain run is that of its device
 
     @staticmethod
     def of(run: Run) -> "Job":
-        return Job.named(
-            "nightly" if run.as_nightly else run.label or run.build.version, run.device
-        )
+        label = "nightly" if run.as_nightly else run.label or run.build.version
+        return Job.named(label, run.condition.name)
 
     @staticmethod
     def named(label: str, device: str) -> "Job":
@@ -70,7 +70,7 @@ def history_of(runs: Iterable[Run]) -> History:
     for run in runs:
         job = Job.of(run)
         for result in run.results:
-            if result.observed:
+            if result.observed and result.verdict:
                 key = Key(job, result.case, result.script)
                 history.setdefault(key, []).append(Sighting(run, result))
     for sightings in history.values():
@@ -101,8 +101,15 @@ def as_results(history: History, jobs: Iterable[Job]) -> Results:
     runs: dict[object, Run] = {}
     for key, sightings in history.items():
         for sighting in sightings:
-            run = replace(sighting.run, results=[], label=key.job.torch, error="")
+            run = replace(sighting.run, results=[], label=key.job.torch, error="", shard="")
             runs.setdefault((key.job, id(sighting.run)), run).results.append(sighting.result)
     for job in set(jobs) - {key.job for key in history}:
-        runs[job] = Run(build=BuildRecord(version=job.torch), device=job.device, label=job.torch)
+        condition = Condition.named(job.device)
+        runs[job] = Run(
+            build=BuildRecord(version=job.torch),
+            device=condition.device.name,
+            label=job.torch,
+            threads=condition.threads,
+            env=dict(condition.env),
+        )
     return Results(runs=list(runs.values()))

@@ -17,7 +17,10 @@ _OMISSION = 200  # room for the line that says what was left out
 def as_markdown(found: Comparison, reports: Sequence[Upstream], limit: int = ISSUE_LIMIT) -> str:
     lists = [(s.title, list(map(_item, s.items))) for s in sections(found)]
     if runs := found.results.runs:
-        builds = (Item(f"{run.build.version} on {run.device}", describe_tally(run)) for run in runs)
+        builds = (
+            Item(f"{run.build.version} on {run.condition.name}", describe_tally(run))
+            for run in runs
+        )
         lists.append(("Builds", list(map(_item, builds))))
     folded = list(map(_folded, reports))
     text = f"**{headline(found)}.**\n"

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from torchcases.asking.changes import is_silent, next_sound
+from torchcases.model._devices import BY_NAME
 from torchcases.model.case import Case, Entry
 from torchcases.model.matrix import load_matrix
 from torchcases.model.results import Result, Run, Verdict
@@ -18,14 +19,16 @@ def list_silent_bugs(run: Run, cases: Sequence[Case]) -> str:
     tried = [r for r in repros if r.observed and r.verdict != Verdict.BROKEN_CASE]
     if not tried:
         return ""
-    found = [known[result.case] for result in tried if _shows_bug(result)]
+    found = [result for result in tried if _shows_bug(result)]
     lines = [
         f"Your torch {run.build.version} on {run.device} showed {len(found) or 'none'} of the "
         f"{count(len(tried), 'known silent bug')} tried{':' if found else '.'}"
     ]
     version = parse_version(run.build.version)
-    for case in found:
-        lines += [f"  {squeeze(case.title)}", f"    {case.name}: {_fix(case, run.device, version)}"]
+    for result in found:
+        case = known[result.case]
+        fix = _fix(case, run.device, version, is_known=result.verdict == Verdict.KNOWN_BUG)
+        lines += [f"  {squeeze(case.title)}", f"    {case.name}: {fix}"]
     if found:
         lines.append("`torchcases show NAME` gives a bug's trigger and its workaround.")
     if untried := len(repros) - len(tried):
@@ -34,11 +37,12 @@ def list_silent_bugs(run: Run, cases: Sequence[Case]) -> str:
 
 
 def _timeline(case: Case, device: str) -> tuple[Entry, ...]:
-    return case.timeline(device) or case.timeline("cpu")
+    timelines = map(case.timeline, (device, *BY_NAME[device].borrows))
+    return next(filter(None, timelines), ())
 
 
 def _silent_bugs(case: Case, device: str) -> list[Entry]:
-    entries = _timeline(case, device) if device in case.devices else ()
+    entries = _timeline(case, device) if BY_NAME[device].argument in case.devices else ()
     return [entry for entry in entries if entry.bug and is_silent(entry)]
 
 
@@ -48,12 +52,14 @@ def _shows_bug(result: Result) -> bool:
     return wrong and result.verdict != Verdict.AS_EXPECTED
 
 
-def _fix(case: Case, device: str, version: TorchVersion) -> str:
+def _fix(case: Case, device: str, version: TorchVersion, *, is_known: bool) -> str:
     entries, bugs = _timeline(case, device), _silent_bugs(case, device)
     here = entry_at(entries, version)
     # An unlisted release may already have the bug that was first measured on the next one.
     limit = max(version, load_matrix().nearest(version).version)
     bug = here if here in bugs else next((e for e in bugs if version < e.since <= limit), None)
+    if bug is None and is_known:  # a build from before the fix, in the cycle that brought it
+        bug = next((e for e in reversed(bugs) if e.since < version), None)
     if bug is None:
         return "the timeline does not expect it on this release, so no fix is known"
     sound = next_sound(entries, bug)

@@ -36,6 +36,13 @@ def summarise(results: Results) -> str:
         if (verdict and verdict.fails(strict=True)) or result.note:
             where = f"{result.case} {result.script}, {_name(run)}"
             lines.append(f"  {verdict}: {where}: {shorten(result.reason or result.note, 200)}")
+    for run in runs:
+        lines += [f"note: {_name(run)}: {note}" for note in run.notes]
+        if skipped := sum(result.skip == "numpy" for result in run.results):
+            lines.append(
+                f"note: {_name(run)}: {count(skipped, 'script')} skipped, since this build has no "
+                "working numpy. Install numpy beside it to run them."
+            )
     if loose := sum(result.loose for _, result in results):
         lines.append(
             f"{count(loose, 'result')} judged by the kind of outcome alone, for lack of a measured "
@@ -96,14 +103,21 @@ def _symbol(result: Result) -> str:
 
 
 def _name(run: Run) -> str:
-    return f"torch {run.build.version} on {run.device}"
+    return f"torch {run.build.version} on {run.condition.name}"
 
 
 def describe_tally(run: Run) -> str:
     tally = Counter(result.verdict for result in run.results)
     parts = [f"{tally[verdict]} {verdict}" for verdict in Verdict if tally[verdict]]
-    text = ", ".join(parts + [f"could not run: {run.error}"] * bool(run.error))
+    if run.error:
+        parts.append(f"could not run: {run.error}")
+    text = ", ".join(parts)
     reasons = {result.reason for result in run.results}
     if not run.ran and len(reasons) == 1:
         text += f" ({reasons.pop()})"
-    return (text or count(len(run.results), "result")) + ", judged as a nightly" * run.as_nightly
+    words = [text or count(len(run.results), "result")]
+    if run.as_nightly:
+        words.append("judged as a nightly")
+    if run.shard:
+        words.append(f"shard {run.shard}")
+    return ", ".join(words)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from torchcases.authoring.fragments import cause, choose_fragment
+from torchcases.model._fragments import cause, choose_fragment
 from torchcases.model.observation import Observation
 from torchcases.model.results import Run
 from torchcases.text import markdown_block, markdown_code, markdown_text, printable, shorten

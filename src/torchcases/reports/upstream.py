@@ -1,12 +1,14 @@
 """A regression as a report that is ready to file against PyTorch."""
 
+import hashlib
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from torchcases.model._checks import thread_variables
 from torchcases.model.case import SCRIPTS, Case
 from torchcases.model.matrix import load_matrix
-from torchcases.model.results import Verdict
+from torchcases.model.results import Run, Verdict
 from torchcases.reports.comparison import Comparison, Finding
 from torchcases.reports.digest import version_range
 from torchcases.reports.history import Sighting
@@ -29,13 +31,22 @@ def upstream_reports(found: Comparison, cases: Mapping[str, Case]) -> list[Upstr
     for finding in (*found.new, *found.ongoing):
         if finding.now.result.verdict is Verdict.REGRESSION:
             key = finding.key
-            groups.setdefault(f"{key.case}-{key.script}-{key.job.device}", []).append(finding)
+            groups.setdefault(f"{key.case}-{key.script}-{_slug(finding.now.run)}", []).append(
+                finding
+            )
     reports = []
     for name, findings in groups.items():
         findings.sort(key=lambda finding: finding.now.version)
         case = cases.get(findings[0].key.case)
         reports.append(Upstream(name, _report(findings, case), _bisect(findings[-1])))
     return reports
+
+
+def _slug(run: Run) -> str:
+    """The device, and a short mark for any other part of the condition."""
+    if not run.condition.flags:
+        return run.device
+    return f"{run.device}-{hashlib.sha256(ascii(run.condition.name).encode()).hexdigest()[:6]}"
 
 
 def _report(findings: Sequence[Finding], case: Case | None) -> str:
@@ -66,6 +77,7 @@ def _report(findings: Sequence[Finding], case: Case | None) -> str:
     if others := dict.fromkeys(other.now.run.build.version for other in findings[:-1]):
         blocks.append(f"**Also on:** {markdown_text(shorten(', '.join(others), 500))}")
     facts = {"device": run.device, **vars(run.build), "features": " ".join(run.build.features)}
+    facts["variables"] = shlex.join(f"{name}={value}" for name, value in run.env.items())
     lines = (f"{name}: {shorten(str(value), 200)}" for name, value in facts.items() if value)
     blocks += ["**Environment:**", markdown_block("\n".join(lines), "text")]
     if case and case.sources:
@@ -77,11 +89,16 @@ def _repro(sighting: Sighting, case: Case | None) -> list[str]:
     result = sighting.result
     if case is None or result.script not in SCRIPTS:
         return ["The script is missing: give `torchcases report` the --cases that this run had."]
-    command = "python repro.py" + " cuda" * (sighting.run.device == "cuda")
-    edited = result.digest not in ("", case.digest(result.script))
-    warning = " **It has been edited since this result, so run it before you file.**" * edited
+    condition = sighting.run.condition.with_threads(case.threads)
+    variables = thread_variables(condition.threads) if condition.threads > 1 else {}
+    prefix = [f"{name}={value}" for name, value in (variables | dict(condition.env)).items()]
+    words = ["python", "repro.py", *condition.device.script_arguments]
+    command = markdown_code(shlex.join(["env", *prefix, *words] if prefix else words))
+    warning = ""
+    if result.digest not in ("", case.digest(result.script)):
+        warning = " **It has been edited since this result, so run it before you file.**"
     return [
-        f"Save this as `repro.py` and run `{command}`. It needs only torch and numpy.{warning}",
+        f"Save this as `repro.py` and run {command}. It needs only torch and numpy.{warning}",
         markdown_block(case.source(result.script), "python"),
     ]
 
@@ -107,5 +124,7 @@ def _bisect(finding: Finding) -> str:
         return ""
     words = ["torchcases", "bisect", key.case, "--good", str(good), "--bad"]
     words.append("rc" if key.job.torch == "rc" else str(bad.version))
-    words += ["--script", "fixed"] * (key.script == "fixed")
-    return shlex.join(words + ["--device", "cuda"] * (key.job.device == "cuda"))
+    if key.script == "fixed":
+        words += ["--script", "fixed"]
+    condition = finding.now.run.condition
+    return shlex.join([*words, *condition.device.flags, *condition.flags])

@@ -1,4 +1,4 @@
-"""What a script's process tells the host: JSON lines, in a file, so a crash loses none of them."""
+"""What a script's process tells the host: the Facts of protocol.py."""
 
 from __future__ import annotations
 
@@ -9,19 +9,26 @@ import sys
 import traceback
 import warnings
 from types import TracebackType
-from typing import Any, Callable
+from typing import TYPE_CHECKING, Any, Callable
 
-UNWRITABLE = 251  # the exit status when the report itself cannot be written
+from .protocol import UNWRITABLE
+
+if TYPE_CHECKING:
+    from .protocol import End, Facts
+
 _MAX_WARNINGS = 50
 _HERE = os.path.dirname(__file__)
 
 
 class Report:
+    current: Report  # this process's own, for the probe
+
     def __init__(self, path: str) -> None:
+        Report.current = self
         self._path = path
         self._warned: set[str] = set()
 
-    def add(self, **facts: object) -> None:
+    def add(self, facts: Facts) -> None:
         # Opened each time, because scripts close descriptors that they do not own.
         try:
             file = os.open(self._path, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
@@ -33,7 +40,7 @@ class Report:
     def warn(self, text: str) -> None:
         if text not in self._warned and len(self._warned) < _MAX_WARNINGS:
             self._warned.add(text)
-            self.add(warning=text)
+            self.add({"warning": text})
 
 
 _show_warning = warnings.showwarning
@@ -49,7 +56,7 @@ def watch_warnings(note: Callable[[str], None]) -> None:
     warnings.showwarning = show
 
 
-def describe(error: BaseException, script: str) -> dict[str, object]:
+def describe(error: BaseException, script: str) -> End:
     steps: list[TracebackType] = []
     step = error.__traceback__
     while step is not None:
@@ -62,19 +69,26 @@ def describe(error: BaseException, script: str) -> dict[str, object]:
         text = "".join(traceback.format_exception(type(error), error, steps[0] if steps else None))
     except Exception:
         text = type(error).__name__
+    lines = [step.tb_lineno for step in own][-20:]
+    if isinstance(error, SystemExit):
+        if error.code not in (None, 0):
+            return {"outcome": "crash", "message": f"called sys.exit({error.code!r:.200})"}
+        modules = (str(step.tb_frame.f_globals.get("__name__")) for step in steps)
+        through = [name.partition(".")[0] for name in modules if name != "__main__"]
+        return {"outcome": "ok", "lines": lines, "traceback": text, "exit_through": through}
     return {
         "outcome": "wrong" if _is_failed_check(error, steps, script) else "raises",
         "type": type(error).__name__,
         "bases": [base.__name__ for base in type(error).__mro__[1:-1]],
         "message": _clip(_text(error), 8000),
-        "lines": [step.tb_lineno for step in own][-20:],
+        "lines": lines,
         "innermost": files[-1] if files else "",
         "missing": getattr(error, "name", None) if isinstance(error, ImportError) else None,
         "traceback": _clip(text, 16000),
     }
 
 
-def touched_cuda() -> bool:
+def touched_gpu() -> bool:
     cuda = sys.modules.get("torch.cuda")
     if hasattr(cuda, "is_initialized"):
         return bool(cuda and cuda.is_initialized())

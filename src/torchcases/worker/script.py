@@ -10,29 +10,40 @@ import gc
 import os
 import sys
 import threading
+import traceback
 from importlib.machinery import SourceFileLoader
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
-from .report import Report, describe, touched_cuda, watch_warnings
+from .protocol import SLOW_MODULES
+from .report import Report, describe, touched_gpu, watch_warnings
 
 if TYPE_CHECKING:
     from .preload import Preload
+    from .protocol import End, Job
 
 
-def run(job: dict[str, Any], preload: Preload | None) -> None:
-    script, pid = job["script"], os.getpid()
+def run(job: Job, preload: Preload | None) -> None:
     report = Report(job["report"])
-    report.add(started=True)
+    try:
+        _run(job, report, preload)
+    except Exception:  # the script's own are caught inside
+        report.add({"worker_fault": traceback.format_exc()})
+        os._exit(1)
+
+
+def _run(job: Job, report: Report, preload: Preload | None) -> None:
+    script, pid = job["script"], os.getpid()
+    report.add({"started": True})
     faulthandler.enable(os.open(job["stack"], os.O_WRONLY | os.O_CREAT), all_threads=False)
     sys.argv = [script, *job["arguments"]]
     sys.path[0] = os.path.dirname(script)
     _become_main(script)
     watch_warnings(report.warn)
     if preload:
-        preload.enter(job, report)
+        preload.enter(script, report, job["real_exit"])
 
-    ending: dict[str, object] = {"outcome": "ok"}
+    ending: End = {"outcome": "ok"}
     try:
         with open(script, "rb") as file:
             code = compile(file.read(), script, "exec", dont_inherit=True)
@@ -40,17 +51,17 @@ def run(job: dict[str, Any], preload: Preload | None) -> None:
     except BaseException as error:
         if os.getpid() != pid:
             _fail_as_python_would(error)
-        if not isinstance(error, SystemExit):
-            ending = describe(error, script)
-        elif error.code not in (None, 0):
-            ending = {"outcome": "crash", "message": f"called sys.exit({error.code!r:.200})"}
+        ending = describe(error, script)
     if os.getpid() != pid:
         return  # a copy that the script forked: only the original speaks
-    report.add(ending=ending, cuda=touched_cuda())
+    slow = [name for name in SLOW_MODULES if name in sys.modules]
+    report.add({"ending": ending, "touched_gpu": touched_gpu(), "slow_imports": slow})
 
     _shut_down()
-    report.add(settled=True)
-    if preload and not _has_leftovers():
+    report.add({"settled": True})
+    if job["real_exit"]:
+        gc.unfreeze()
+    elif preload and not _has_leftovers():
         os._exit(0)  # all that is left is to unload torch, which takes up to two seconds
 
 

@@ -16,15 +16,18 @@ import signal
 import socket
 import sys
 import time
-import weakref
-from typing import Any
+import traceback
+from typing import TYPE_CHECKING
 
-from . import memory, processes
+from . import processes
 from .preload import Preload
 from .wire import Wire
 
+if TYPE_CHECKING:
+    from .protocol import Exited, Failed, Job, Load, Ready, Started
 
-def serve(connection: int, root: str) -> tuple[dict[str, Any], Preload]:
+
+def serve(connection: int, root: str) -> tuple[Job, Preload]:
     """Serve until the host goes. Returns only in a child, which must then run the job."""
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     for number in (signal.SIGHUP, signal.SIGQUIT, signal.SIGTERM):
@@ -36,27 +39,27 @@ def serve(connection: int, root: str) -> tuple[dict[str, Any], Preload]:
     servers: set[int] = set()
     processes.adopt_orphans()
     try:
+        _send(wire, {"pid": first, "seconds": 0.0})
         while True:
-            request = wire.receive()
+            request: Load | Job = wire.receive()
             file = wire.take_file()
             pid = os.fork()
-            if pid == 0 and "preload" in request:
+            if pid == 0:
                 wire.socket.close()
+                if "script" in request:
+                    _detach(request, file)
+                    return request, preload
                 wire, servers = Wire(socket.socket(fileno=file)), set()
-                _grow(wire, preload, request["preload"])
-            elif pid == 0:
-                wire.socket.close()
-                _detach(request, file)
-                return request, preload
-            elif "preload" in request:
-                os.close(file)
-                servers.add(pid)
-            else:
-                os.close(file)
-                wire.send({"pid": pid})
+                _grow(wire, preload, request["module"])
+                continue
+            os.close(file)
+            if "script" in request:
+                _send(wire, {"pid": pid})
                 status = _wait(pid, wire)
                 processes.kill_children(spare=servers)
-                wire.send({"status": status})
+                _send(wire, {"status": status})
+            else:
+                servers.add(pid)
     except ConnectionError:
         # The host has closed its end, or died. Either way nothing may stay behind.
         processes.kill_children()
@@ -65,24 +68,26 @@ def serve(connection: int, root: str) -> tuple[dict[str, Any], Preload]:
         os._exit(0)
 
 
+def _send(wire: Wire, message: Ready | Failed | Started | Exited) -> None:
+    wire.send(message)
+
+
 def _grow(wire: Wire, preload: Preload, module: str) -> None:
     processes.adopt_orphans()
     start = time.monotonic()
     try:
         preload.load(module)
     except BaseException:
-        os._exit(1)  # the host falls back on a fresh run, which shows the error as a user sees it
+        _send(wire, {"error": traceback.format_exc()})
+        os._exit(1)
     # Children then neither scan these objects nor copy the pages that hold them.
     gc.freeze()
-    # torch unregisters its operators at exit, which would cost each child more than its script.
-    for finalizer in list(weakref.finalize._registry):  # type: ignore[attr-defined]
-        finalizer.atexit = False
-    memory.compact()
+    preload.hold_finalizers()
     sys.stdout.flush()
-    wire.send({"pid": os.getpid(), "seconds": time.monotonic() - start})
+    _send(wire, {"pid": os.getpid(), "seconds": time.monotonic() - start})
 
 
-def _detach(job: dict[str, Any], output: int) -> None:
+def _detach(job: Job, output: int) -> None:
     os.setsid()
     os.dup2(output, 1)
     os.dup2(output, 2)
@@ -90,14 +95,15 @@ def _detach(job: dict[str, Any], output: int) -> None:
     os.chdir(job["folder"])
     with contextlib.suppress(OSError), open("/proc/self/oom_score_adj", "w") as file:
         file.write("1000")  # if the kernel must kill something, let it be the script
-    if job["fresh"]:
+    if job["env"] is not None:
         boot = os.path.join(os.path.dirname(__file__), "boot.py")
-        command = [sys.executable, boot, "run", json.dumps(job)]
-        os.execve(sys.executable, command, {**os.environ, **job["env"]})
+        # Without the variables, which may be secret: anyone can read a command line.
+        command = [sys.executable, boot, "run", json.dumps({**job, "env": {}})]
+        os.execve(sys.executable, command, job["env"])
 
 
 def _wait(pid: int, wire: Wire) -> int:
-    """The child's exit status. The host says nothing meanwhile, so any word is its going."""
+    """The child's exit status. The host is silent meanwhile, so a readable socket has closed."""
     woken, waker = os.pipe()
     os.set_blocking(waker, False)
     signal.signal(signal.SIGCHLD, lambda *_: None)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import array
 import json
 import socket
+from collections.abc import Mapping
 from typing import Any
 
 
@@ -18,15 +19,15 @@ class Wire:
     def has_message(self) -> bool:
         return b"\n" in self._pending
 
-    def send(self, message: dict[str, Any], file: int | None = None) -> None:
+    def send(self, message: Mapping[str, object], file: int | None = None) -> None:
         data = json.dumps(message).encode() + b"\n"
         rights = (socket.SOL_SOCKET, socket.SCM_RIGHTS, array.array("i", [file or 0]))
         sent = self.socket.sendmsg([data], [] if file is None else [rights])
         if sent < len(data):
             self.socket.sendall(data[sent:])
 
-    def receive(self) -> dict[str, Any]:
-        """The next message. Raises ConnectionError if the other side has gone."""
+    def receive(self) -> Any:
+        """The next of protocol.py's messages. Raises ConnectionError if the other side has gone."""
         while not self.has_message:
             data, extras, _, _ = self.socket.recvmsg(1 << 16, socket.CMSG_SPACE(4))
             if not data:
@@ -35,8 +36,7 @@ class Wire:
             for _, _, payload in extras:
                 self._files.frombytes(payload)
         line, _, self._pending = self._pending.partition(b"\n")
-        message: dict[str, Any] = json.loads(line)
-        return message
+        return json.loads(line)
 
     def take_file(self) -> int:
         return self._files.pop(0)

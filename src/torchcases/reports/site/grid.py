@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from torchcases.model._devices import BY_NAME
 from torchcases.model.case import Case, Entry
 from torchcases.model.matrix import Matrix
 from torchcases.model.results import Result, Results, Run, Verdict
@@ -80,7 +81,9 @@ class Grid:
     def row(self, case: Case, device: str) -> Row:
         seen = [self._seen.get((case.name, device, column.name), []) for column in self.columns]
         cells = (
-            _from_results(here) if here else self._from_timeline(case, device, column)
+            _from_results(here, _is_outside(case, device, column.version))
+            if here
+            else self._from_timeline(case, device, column)
             for column, here in zip(self.columns, seen, strict=True)
         )
         return Row(case, device, tuple(cells), tuple(each for here in seen for each in here))
@@ -93,7 +96,7 @@ class Grid:
             return Cell(evidence="unrun", text="not run")
         entry = None if has_ended(case, version) else entry_at(entries, version)
         if entry is None:
-            if device == "cuda" and version < entries[0].since:
+            if BY_NAME[device].borrows and version < entries[0].since:
                 return Cell(evidence="unrun", text="not run")
             return Cell(evidence="absent", text="the case does not apply")
         if entry.reported:
@@ -115,14 +118,21 @@ def is_surprise(run: Run, result: Result) -> bool:
     return bool(result.verdict and result.verdict.fails(run.strict))
 
 
-def _from_results(seen: Sequence[Seen]) -> Cell:
+def _is_outside(case: Case, device: str, version: TorchVersion | None) -> bool:
+    """Whether the case starts after that release, or has ended by it."""
+    timelines = [case.timeline(name) for name in (device, *BY_NAME[device].borrows)]
+    if version is None or not any(timelines):
+        return False
+    return has_ended(case, version) or not any(entry_at(each, version) for each in timelines)
+
+
+def _from_results(seen: Sequence[Seen], outside: bool) -> Cell:
     """A surprise from either script, else what repro.py did."""
     surprises = [result for run, result in seen if is_surprise(run, result)]
     repros = [result for _, result in seen if result.script == "repro" and result.observed]
     result = next(iter(surprises + repros), None)
     if result is None:
         reason = next((r.reason for _, r in seen if r.verdict == Verdict.SKIPPED), "")
-        outside = reason.startswith(("the case starts", "the case ends"))
         text = f"skipped: {reason}" if reason else "repro.py was not run"
         return Cell(evidence="absent" if outside else "unrun", text=text)
     did = result.observed.describe(80) if result.observed else result.reason

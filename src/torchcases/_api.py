@@ -1,0 +1,77 @@
+"""Running the cases from Python."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from torchcases.builds.targets import select
+from torchcases.errors import UsageError
+from torchcases.model._selection import Shard, known_tags, refuse_misspelt, unrecorded
+from torchcases.model.case import DEVICES, SCRIPTS, Case
+from torchcases.model.load import case_folders, cases_root, load_case, load_corpus
+from torchcases.model.results import Results, Verdict
+from torchcases.observe._engine import Engine
+from torchcases.observe.settings import DEFAULT_MEMORY_GIB, Settings
+
+__all__ = ["Case", "Results", "Verdict", "load_case", "run"]
+
+_Word = str | os.PathLike[str]
+_Words = _Word | Iterable[_Word]
+
+
+def run(
+    names: _Words = (),
+    *,
+    cases: _Word | None = None,
+    torch: _Words = (),
+    python: _Words = (),
+    device: str = "cpu",
+    tags: _Words = (),
+    shard: str | None = None,
+    threads: int = 1,
+    env: Mapping[str, str] | None = None,
+    as_nightly: bool = False,
+    strict: bool = False,
+    repeat: int = 1,
+    fresh: bool = False,
+    jobs: int | None = None,
+    max_memory: float = DEFAULT_MEMORY_GIB,
+    discard: bool = False,
+) -> Results:
+    """Run the named cases, or all, on each build. The arguments are the flags of `torchcases run`.
+
+    There is one run for each build, and `exit_code` is what the command would exit with. A case
+    that does not load is in `errors`, and a build that cannot be used has an `error`. A request
+    that makes no sense, or for which no build can be chosen, raises `torchcases.errors.Error`.
+    """
+    if device not in DEVICES:
+        raise UsageError(f"device cannot be {device!r}. Choose from: {', '.join(DEVICES)}.")
+    for name, number in {"threads": threads, "repeat": repeat, "jobs": jobs}.items():
+        if number is not None and (type(number) is not int or number < 1):
+            raise UsageError(f"{name} is {number!r}. Give a whole number above 0.")
+    variables = {name: str(value) for name, value in (env or {}).items()}
+    root = cases_root(None if cases is None else Path(cases))
+    corpus = load_corpus(case_folders(root, _texts(names)))
+    errors = [*corpus.errors, *filter(None, map(unrecorded, corpus.cases))]
+    chosen = [case for case in corpus.cases if case.timelines]
+    if wanted := set(_texts(tags)):
+        refuse_misspelt(wanted, known_tags(load_corpus(case_folders(root)).cases))
+        chosen = [case for case in chosen if wanted.intersection(case.tags)]
+    if shard is not None:
+        try:
+            share = Shard.parse(shard).share(case.name for case in chosen)
+        except ValueError as error:
+            raise UsageError(f"{error}.") from None
+        chosen = [case for case in chosen if case.name in share]
+
+    settings = Settings(jobs, fresh, threads, max_memory, variables)
+    engine = Engine(device, settings, discard, as_nightly, strict, repeat, shard or "")
+    targets = select(_texts(torch), _texts(python), device, env=variables)
+    checks = [(case, script) for case in chosen for script in SCRIPTS]
+    results = engine.check(dict.fromkeys(targets, checks)) if checks else Results()
+    results.errors += map(str, errors)
+    return results
+
+
+def _texts(words: _Words) -> list[str]:
+    return [str(word) for word in ([words] if isinstance(words, str | os.PathLike) else words)]

@@ -1,0 +1,138 @@
+"""Checks and builds in, results out. Every front end is an adapter around this."""
+
+import datetime
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from torchcases.builds._driver import acquire
+from torchcases.builds.build import Target
+from torchcases.errors import CannotRun
+from torchcases.model._checks import CheckId
+from torchcases.model.case import Case
+from torchcases.model.results import BuildRecord, Result, Results, Run
+from torchcases.observe.check import check_all
+from torchcases.observe.runner import Runner
+from torchcases.observe.settings import Settings, default_jobs
+from torchcases.text import printable
+
+T = TypeVar("T")
+Checks = Sequence[tuple[Case, str]]  # each with the name of a script
+
+
+@dataclass(frozen=True)
+class Engine:
+    device: str
+    settings: Settings
+    discard: bool = False
+    as_nightly: bool = False
+    strict: bool = False
+    repeat: int = 1
+    shard: str = ""  # only noted in the results: whoever chooses the checks applies it
+
+    def check(self, wanted: Mapping[Target, Checks], title: str = "") -> Results:
+        """Judge each build's checks. A build that cannot be used gives a run with an error."""
+
+        def work(target: Target, runner: Runner) -> Run:
+            futures = self.start(runner, wanted[target]).values()
+            results = [future.result() for future in futures]
+            return replace(self.new_run(target.label, runner), results=results)
+
+        done: dict[Target, Run | CannotRun] = {}
+        self.each(list(wanted), work, done, title)
+        return Results(runs=[self.as_run(target, done[target]) for target in wanted])
+
+    @contextmanager
+    def open(self, target: Target, scripts: int) -> Iterator[Runner]:
+        """One build, ready for that many scripts. Raises CannotRun."""
+        with (
+            acquire(target, self.device, discard=self.discard) as build,
+            Runner(build, self.device, self.settings, scripts) as runner,
+        ):
+            yield runner
+
+    def start(self, runner: Runner, checks: Checks) -> dict[CheckId, Future[Result]]:
+        futures = check_all(runner, checks, as_nightly=self.as_nightly, repeat=self.repeat)
+        ids = (CheckId(case.name, script) for case, script in checks)
+        return dict(zip(ids, futures, strict=True))
+
+    def new_run(self, label: str, runner: Runner | None = None) -> Run:
+        """A run with no results yet. Without a runner, nothing is known of its build."""
+        condition = runner.condition if runner else self.settings.condition(self.device)
+        return Run(
+            build=runner.record if runner else BuildRecord(version=label),
+            device=condition.device.name,
+            label=label,
+            started=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
+            as_nightly=self.as_nightly,
+            strict=self.strict,
+            threads=condition.threads,
+            env=dict(condition.without_secrets().env),
+            shard=self.shard,
+            notes=tuple(runner.notes) if runner else (),
+        )
+
+    def as_run(self, target: Target, outcome: Run | CannotRun) -> Run:
+        if isinstance(outcome, Run):
+            return outcome
+        return replace(self.new_run(target.label), error=str(outcome))
+
+    def each(
+        self,
+        targets: Sequence[Target],
+        work: Callable[[Target, Runner], T],
+        done: dict[Target, T | CannotRun],
+        title: str,
+    ) -> None:
+        """Fill `done` as builds finish, so that an interrupted caller keeps what it has.
+
+        With a title, progress and each fallback go to standard error.
+        """
+        jobs = self.settings.jobs or default_jobs(self.device)
+        # Builds run side by side with one worker each, so that each torch is imported once.
+        at_once = 1 if self.discard else max(1, min(jobs, len(targets)))
+        settings = replace(self.settings, jobs=max(1, jobs // at_once))
+        running: dict[Future[T], tuple[Target, Runner]] = {}
+
+        def finish(target: Target, outcome: T | CannotRun, notes: Sequence[str] = ()) -> None:
+            done[target] = outcome
+            state = " could not run" if isinstance(outcome, CannotRun) else ""
+            lines = [f"{title} [{len(done)}/{len(targets)}] {target.label}{state}", *notes]
+            if title:
+                print(printable("\n  ".join(lines)), file=sys.stderr)
+
+        def collect() -> None:
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                target, runner = running.pop(future)
+                try:
+                    finish(target, future.result(), runner.notes)
+                except CannotRun as error:
+                    finish(target, error)
+
+        def on_one(target: Target, runner: Runner, held: ExitStack) -> T:
+            with held, runner:
+                return work(target, runner)
+
+        with ThreadPoolExecutor(at_once) as threads:
+            try:
+                for target in targets:
+                    while len(running) >= at_once:
+                        collect()
+                    held = ExitStack()
+                    try:  # on this thread, so that Ctrl-C stops an install
+                        build = held.enter_context(
+                            acquire(target, self.device, discard=self.discard)
+                        )
+                    except CannotRun as error:
+                        finish(target, error)
+                        continue
+                    runner = Runner(build, self.device, settings)
+                    running[threads.submit(on_one, target, runner, held)] = target, runner
+                while running:
+                    collect()
+            finally:
+                for _, runner in running.values():
+                    runner.interrupt()

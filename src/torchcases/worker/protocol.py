@@ -1,0 +1,87 @@
+"""Every message between the host and a worker.
+
+The host sends a server one request at a time, as a JSON line on a socket, with a file attached:
+
+    Load, and a socket  ->  a new server sends Ready or Failed on that socket
+    Job, and a pipe     ->  Started, then Exited; the script's output goes to the pipe
+
+The first server sends Ready when it starts. A script's process appends Facts, a JSON line at a
+time, to the job's `report`. That is a file, so that a crash loses none of them.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+UNWRITABLE = 251  # the exit status of a script's process that cannot write its report
+# What torch imports on first use, at a cost of seconds. Later ones import the earlier ones.
+SLOW_MODULES = (
+    "torch.fx.experimental.symbolic_shapes",
+    "torch._dynamo",
+    "torch._dynamo.backends.common",
+)
+
+if TYPE_CHECKING:  # Python 3.7 has no TypedDict
+    from typing import TypedDict, final
+
+    @final
+    class Load(TypedDict):
+        module: str
+
+    @final
+    class Ready(TypedDict):
+        pid: int
+        seconds: float  # that the import took
+
+    @final
+    class Failed(TypedDict):
+        error: str  # what the import raised
+
+    @final
+    class Job(TypedDict):
+        script: str
+        arguments: list[str]
+        folder: str  # to run in
+        report: str
+        stack: str  # where faulthandler writes
+        env: dict[str, str] | None  # all the variables of a fresh interpreter; None for a fork
+        real_exit: bool  # a fork unloads torch too, as a fresh interpreter always does
+
+    class Started(TypedDict):
+        pid: int
+
+    class Exited(TypedDict):
+        status: int  # as waitpid gives it
+
+    class End(TypedDict, total=False):
+        """How the script's own code ended. All keys but the first describe an exception."""
+
+        outcome: str
+        type: str
+        bases: list[str]
+        message: str
+        traceback: str
+        lines: list[int]  # the script's lines on the stack, innermost last
+        innermost: str  # the file that raised it
+        missing: str | None  # the module, for an ImportError
+        exit_through: list[str]  # for sys.exit(0): the packages between the script and that call
+
+    class Probe(TypedDict, total=False):
+        build: dict[str, object]  # the fields of a BuildRecord
+        file: str  # torch's
+        asserts_off: bool
+        numpy_unusable: bool
+        rocm: bool
+        no_gpu: bool
+        no_kernels: bool
+
+    class Facts(TypedDict, total=False):
+        started: bool
+        needs_fresh: bool  # a fork would differ, so the script was not run
+        warning: str
+        probe: Probe
+        ending: End
+        touched_gpu: bool
+        slow_imports: list[str]
+        settled: bool  # none of the script's code is left to run
+        worker_fault: str  # the traceback of a mistake in the worker itself
