@@ -73,6 +73,14 @@ def tests(session: nox.Session) -> None:
     session.run("pytest", *(session.posargs or ["-n", "auto", "--dist", "worksteal"]))
 
 
+@nox.session(default=False, venv_backend="uv")
+def lowest(session: nox.Session) -> None:
+    """The tests that use each dependency, with the lowest version of it that we declare."""
+    declared = [*PROJECT["project"]["dependencies"], *nox.project.dependency_groups(PROJECT, "test")]
+    session.install("--resolution=lowest-direct", "-e", ".", *declared)
+    session.run("pytest", *(session.posargs or ["-n", "auto", "-m", "dependencies"]))
+
+
 @nox.session(default=False)
 def audit(session: nox.Session) -> None:
     """Slow checks of the corpus: forks agree with fresh runs, and every check can fail."""
@@ -82,11 +90,12 @@ def audit(session: nox.Session) -> None:
 
 @nox.session(default=False)
 def lint(session: nox.Session) -> None:
-    """Style and types of the code, the quality of the cases, and the safety of the workflows."""
+    """Style, types and layers of the code, the cases, and the safety of the workflows."""
     session.install("-e", ".", *nox.project.dependency_groups(PROJECT, "lint"))
     session.run("ruff", "check")
     session.run("ruff", "format", "--check")
     session.run("mypy")
+    session.run("lint-imports", "--no-cache")
     session.run("torchcases", "lint")
     lint_workflows(session)
 

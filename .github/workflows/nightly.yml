@@ -14,10 +14,6 @@ on:
 
 permissions: {}
 
-concurrency:
-  group: ${{ github.workflow }}-${{ github.ref }}
-  cancel-in-progress: false # each run builds on the baseline of the one before
-
 env:
   TORCHCASES_NIGHTLY_INDEX: ${{ vars.TORCHCASES_NIGHTLY_INDEX }}
   TORCHCASES_NIGHTLY_MAX_AGE: ${{ vars.TORCHCASES_NIGHTLY_MAX_AGE }}
@@ -26,7 +22,7 @@ env:
 jobs:
   cpu:
     name: CPU
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 90
     permissions:
       contents: read
@@ -63,40 +59,44 @@ jobs:
       DEVICE: cuda
     steps: *cases
 
-  # The only job that may write to issues. It reads results, and runs no case.
+  # Only the reports may write to issues, and they run no case. Each device has its own, since a
+  # job can wait a day for a GPU runner that is offline.
   report:
-    name: Report
-    needs: [cpu, cuda]
+    name: Report on CPU
+    needs: cpu
     if: ${{ !cancelled() }}
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 15
-    concurrency: rolling-issue # both workflows edit it
-    permissions:
+    concurrency: rolling-issue # every report edits it, and builds on the baseline of the last
+    permissions: &reporting
       actions: read # the last run's baseline
       contents: read
       issues: write # the rolling issue
-    steps:
+    env:
+      DEVICE: cpu
+      BASELINE: baseline-nightly
+    steps: &report
       - *checkout
       - *python
       - *install
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
-          pattern: results-*
+          pattern: results-${{ env.DEVICE }}*
           merge-multiple: true
           path: results
       - id: previous
         if: ${{ !inputs.forget }}
-        run: python -m torchcases.ci previous nightly
+        run: python -m torchcases.ci previous nightly --device "$DEVICE"
         env:
           GITHUB_TOKEN: ${{ github.token }}
       - if: steps.previous.outputs.run
         uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
-          name: baseline-nightly
+          name: ${{ env.BASELINE }}
           run-id: ${{ steps.previous.outputs.run }}
           github-token: ${{ github.token }}
           path: previous
-      - run: python -m torchcases.ci report nightly ${SIDE_BRANCH:+--no-issue}
+      - run: python -m torchcases.ci report nightly --device "$DEVICE" ${SIDE_BRANCH:+--no-issue}
         env:
           GITHUB_TOKEN: ${{ github.token }}
           GPU_RUNNER: ${{ vars.GPU_RUNNER }}
@@ -104,6 +104,19 @@ jobs:
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         with:
-          name: baseline-nightly
+          name: ${{ env.BASELINE }}
           path: report
           overwrite: true
+
+  report-cuda:
+    name: Report on CUDA
+    needs: cuda
+    if: ${{ !cancelled() && vars.GPU_RUNNER != '' }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    concurrency: rolling-issue
+    permissions: *reporting
+    env:
+      DEVICE: cuda
+      BASELINE: baseline-nightly-cuda
+    steps: *report

@@ -15,7 +15,7 @@ concurrency:
 jobs:
   ci:
     name: Tests, lint and cases
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 30
     permissions:
       contents: read
@@ -33,7 +33,7 @@ jobs:
 
   audit:
     name: Audit of every script
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 45
     permissions:
       contents: read
@@ -46,7 +46,7 @@ jobs:
   changed:
     name: Changed cases at their boundaries
     if: github.event_name == 'pull_request'
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 60
     permissions:
       contents: read

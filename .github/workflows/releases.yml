@@ -14,14 +14,14 @@ on:
 
 permissions: {}
 
-concurrency:
-  group: ${{ github.workflow }}-${{ github.ref }}
-  cancel-in-progress: false # each run builds on the baseline of the one before
+env:
+  TORCHCASES_TORCH_INDEX: ${{ vars.TORCHCASES_TORCH_INDEX }}
+  TORCHCASES_CUDA_TAG: ${{ vars.TORCHCASES_CUDA_TAG }}
 
 jobs:
   plan:
     name: Plan
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 10
     permissions:
       contents: read
@@ -45,7 +45,7 @@ jobs:
   cpu:
     name: ${{ matrix.torch }} on CPU
     needs: plan
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 60
     permissions:
       contents: read
@@ -87,41 +87,44 @@ jobs:
       TORCH: ${{ matrix.torch }}
     steps: *cases
 
-  # The only job that may write to issues. It reads results, and runs no case.
+  # Only the reports may write to issues, and they run no case. Each device has its own, since a
+  # job can wait a day for a GPU runner that is offline.
   report:
-    name: Report
-    needs: [cpu, cuda]
+    name: Report on CPU
+    needs: cpu
     if: ${{ !cancelled() }}
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 15
-    concurrency: rolling-issue # both workflows edit it
-    permissions:
+    concurrency: rolling-issue # every report edits it, and builds on the baseline of the last
+    permissions: &reporting
       actions: read # the last run's baseline
       contents: read
       issues: write # the rolling issue
-    steps:
+    env:
+      DEVICE: cpu
+      BASELINE: baseline-releases
+    steps: &report
       - *checkout
       - *python
       - *install
-      - &results
-        uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
-          pattern: results-*
+          pattern: results-${{ env.DEVICE }}*
           merge-multiple: true
           path: results
       - id: previous
         if: ${{ !inputs.forget }}
-        run: python -m torchcases.ci previous releases
+        run: python -m torchcases.ci previous releases --device "$DEVICE"
         env:
           GITHUB_TOKEN: ${{ github.token }}
       - if: steps.previous.outputs.run
         uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
-          name: baseline-releases
+          name: ${{ env.BASELINE }}
           run-id: ${{ steps.previous.outputs.run }}
           github-token: ${{ github.token }}
           path: previous
-      - run: python -m torchcases.ci report releases ${SIDE_BRANCH:+--no-issue}
+      - run: python -m torchcases.ci report releases --device "$DEVICE" ${SIDE_BRANCH:+--no-issue}
         env:
           GITHUB_TOKEN: ${{ github.token }}
           GPU_RUNNER: ${{ vars.GPU_RUNNER }}
@@ -129,15 +132,28 @@ jobs:
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         with:
-          name: baseline-releases
+          name: ${{ env.BASELINE }}
           path: report
           overwrite: true
+
+  report-cuda:
+    name: Report on CUDA
+    needs: cuda
+    if: ${{ !cancelled() && vars.GPU_RUNNER != '' }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    concurrency: rolling-issue
+    permissions: *reporting
+    env:
+      DEVICE: cuda
+      BASELINE: baseline-releases-cuda
+    steps: *report
 
   site:
     name: Build the site
     needs: [cpu, cuda]
     if: ${{ !cancelled() && (github.event_name == 'schedule' || github.ref_name == github.event.repository.default_branch) }}
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 15
     permissions:
       contents: read
@@ -145,7 +161,11 @@ jobs:
       - *checkout
       - *python
       - *install
-      - *results
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        with:
+          pattern: results-*
+          merge-multiple: true
+          path: results
       # A surprise makes this exit 1, and belongs on the site.
       - run: torchcases report results --html site || test -f site/index.html
       - uses: actions/upload-pages-artifact@fc324d3547104276b827a68afc52ff2a11cc49c9 # v5.0.0
@@ -156,8 +176,9 @@ jobs:
     name: Publish the site
     needs: site
     if: ${{ !cancelled() && needs.site.result == 'success' }}
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 15
+    concurrency: pages
     permissions:
       id-token: write # proves to Pages where the site was built
       pages: write # the deployment

@@ -129,5 +129,6 @@ def _mark(text: str) -> str:
 
 def _comment(summary: str, news: list[str], run: str) -> str:
     lines = [f"- {markdown_text(shorten(text, 200))}" for text in news[:20]]
-    lines += ["- and more: see above"] * (len(news) > 20)
+    if len(news) > 20:
+        lines.append("- and more: see above")
     return "\n\n".join(filter(None, [summary, "\n".join(lines), f"[The run]({run})"]))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from torchcases.builds.build import Build
 from torchcases.errors import CannotRun
+from torchcases.model._checks import Condition
 from torchcases.model._devices import ROCM, Device
 from torchcases.model.matrix import load_matrix
 from torchcases.model.results import BuildRecord, build_from_json
@@ -37,7 +38,7 @@ class Probed:
         return self.device.may_preload and released and self.version <= max(load_matrix().releases)
 
 
-def read_probe(attempt: Attempt, build: Build, device: Device) -> Probed:
+def read_probe(attempt: Attempt, build: Build, condition: Condition) -> Probed:
     """Raises CannotRun."""
     if "probe" not in attempt.facts:
         raise _failure(attempt, build)
@@ -46,7 +47,8 @@ def read_probe(attempt: Attempt, build: Build, device: Device) -> Probed:
     name = f"torch {record.version}"
     if facts.get("asserts_off"):
         raise CannotRun("Python's asserts are off, so no check could fail. Drop PYTHONOPTIMIZE.")
-    if build.managed and not Path(facts["file"]).is_relative_to(build.python.parents[1]):
+    is_elsewhere = not Path(facts["file"]).is_relative_to(build.python.parents[1])
+    if build.managed and is_elsewhere and "PYTHONPATH" in condition.variables:
         raise CannotRun(
             f"the torch at {facts['file']} would be tested in place of the build that was asked "
             "for. Take it off the PYTHONPATH in --env, or test it with --python."
@@ -65,7 +67,7 @@ def read_probe(attempt: Attempt, build: Build, device: Device) -> Probed:
     unusable = ""
     if facts.get("no_kernels"):
         unusable = f"{name} has no kernels for {record.gpu} (sm_{record.gpu_arch})"
-    return Probed(record, version, ROCM if facts.get("rocm") else device, unusable)
+    return Probed(record, version, ROCM if facts.get("rocm") else condition.device, unusable)
 
 
 def _failure(attempt: Attempt, build: Build) -> CannotRun:

@@ -138,7 +138,7 @@ class Runner:
             attempt = slot.run(PROBE, BARE)
             seconds = attempt.ending.seconds
         self._startup = 1 + 2 * seconds
-        self.probed = probed = read_probe(attempt, self.build, self.condition.device)
+        self.probed = probed = read_probe(attempt, self.build, self.condition)
         self.record, self.version, self.unusable = probed.record, probed.version, probed.unusable
         self.condition = replace(self.condition, device=probed.device)
 

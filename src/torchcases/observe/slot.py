@@ -69,9 +69,8 @@ class Slot:
         return server.seconds if server else None
 
     def run(self, script: Script, on: Imports, *, real_exit: bool = False) -> Attempt:
-        for _ in range(
-            2
-        ):  # the worker may have died between scripts, which is not this one's doing
+        # Twice, since the worker may have died between scripts, which is not this one's doing.
+        for _ in range(2):
             try:
                 attempt = self._run(script, on, real_exit)
                 break
