@@ -76,8 +76,10 @@ def tests(session: nox.Session) -> None:
 @nox.session(default=False, venv_backend="uv")
 def lowest(session: nox.Session) -> None:
     """The tests that use each dependency, with the lowest version of it that we declare."""
-    declared = [*PROJECT["project"]["dependencies"], *nox.project.dependency_groups(PROJECT, "test")]
-    session.install("--resolution=lowest-direct", "-e", ".", *declared)
+    tools = nox.project.dependency_groups(PROJECT, "test")
+    # Named here too, since uv takes the lowest version only of what it is asked for directly.
+    declared = PROJECT["project"]["dependencies"]
+    session.install("--resolution=lowest-direct", "-e", ".", *declared, *tools)
     session.run("pytest", *(session.posargs or ["-n", "auto", "-m", "dependencies"]))
 
 

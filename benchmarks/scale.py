@@ -5,9 +5,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from torchcases.model.load import cases_root
+from torchcases.model.results import Results
 from torchcases.worker.processes import children, read_proc
 
 # Copies of these, so that both sizes hold the same mixture.
@@ -38,13 +40,32 @@ def measure(*arguments, watch=False):
     return time.perf_counter() - start, whole, own
 
 
-def main():
+def results_on_every_release(folder, names):
+    """What `run --torch all` would write for the copies, from one real run of the originals."""
+    sample = folder / "sample.json"
+    if not sample.exists():
+        measure("run", *SAMPLE, "--torch", "all", "--json", sample)
+    results = Results.read(sample)
+    for run in results.runs:
+        run.results = [
+            replace(result, case=name)
+            for name, original in names.items()
+            for result in run.results
+            if result.case == original
+        ]
+    results.write(folder / "copies.json")
+    return folder / "copies.json"
+
+
+def main(scratch):
     print(f"--help: {measure('--help')[0]:.2f} s; list: {measure('list')[0]:.2f} s")
     for size in (200, 2000):
         with tempfile.TemporaryDirectory() as folder:
-            for number in range(size):
-                name = SAMPLE[number % len(SAMPLE)]
-                shutil.copytree(cases_root() / name, Path(folder, f"{name}_{number}"))
+            names = {f"copy_{number}": SAMPLE[number % len(SAMPLE)] for number in range(size)}
+            for name, original in names.items():
+                shutil.copytree(cases_root() / original, Path(folder, name))
+            results = results_on_every_release(scratch, names)
+            recording = measure("record", "--cases", folder, "--from", results)[0]
             run = ["run", "--cases", folder, "--torch", "default"]
             listing = measure("list", "--cases", folder)[0]
             collecting = measure(*run, "--collect-only")[0]
@@ -52,9 +73,11 @@ def main():
         print(
             f"{size} cases: list {listing:.2f} s, collect {collecting:.2f} s, run {seconds:.1f} s, "
             f"{seconds / size / 2 * 1000:.1f} ms a script, "
-            f"peak {whole:.0f} MiB, of which the host {own:.0f}"
+            f"peak {whole:.0f} MiB, of which the host {own:.0f}; "
+            f"record from every release {recording:.1f} s"
         )
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as name:
+        main(Path(name))

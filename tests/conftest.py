@@ -7,8 +7,13 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.support.cases import write_case
+from tests.support.github_api import github
 from tests.support.standin import make_interpreter, torch_files
+from tests.support.wheel_index import index
 from torchcases.builds.targets import select
+
+__all__ = ["github", "index"]
 
 ROOT = Path(__file__).parents[1]
 
@@ -33,13 +38,31 @@ def new_build():
     yield from _real("2.13")
 
 
+@pytest.fixture(scope="session")
+def python_37(tmp_path_factory):
+    """A bare Python 3.7, the oldest that the worker must run on. Mark its tests `real`."""
+    folder = tmp_path_factory.mktemp("python_37")
+    conda = [sys.executable, "-m", "torchcases.builds.conda", folder / "env", folder, ""]
+    subprocess.run([*conda, "python 3.7.*"], check=True, capture_output=True)
+    return folder / "env" / "bin" / "python"
+
+
+@pytest.fixture
+def cases(tmp_path):
+    """One case, `ones`, which passes on the stand-in torch."""
+    return write_case(tmp_path / "cases", "ones").parent
+
+
 @pytest.fixture
 def standin(tmp_path_factory):
     """standin(version, card=None, extra="") gives the path of a Python with a stand-in torch."""
     folder, numbers = tmp_path_factory.mktemp("standins"), itertools.count()
 
-    def make(version="2.13.0", **how):
-        return make_interpreter(folder / str(next(numbers)), torch_files(version, **how))
+    def make(version="2.13.0", *, python=sys.executable, numpy=False, **how):
+        files = torch_files(version, **how)
+        if numpy:
+            files["numpy.py"] = "__version__ = '2.0'\n"
+        return make_interpreter(folder / str(next(numbers)), files, python)
 
     return make
 

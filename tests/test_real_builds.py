@@ -52,13 +52,12 @@ def test_a_nightly_would_have_caught_the_mse_bug_and_the_segfault(cli, old_build
 def test_known_bugs_are_xfails_under_plain_pytest(python_m, old_build, request):
     root = request.config.rootpath
     done = python_m("pytest", *(f"cases/{name}" for name in FIRST), "--torch", "1.11", cwd=root)
-    assert (done.returncode, "10 passed, 2 xfailed" in done.stdout) == (0, True), done.output
+    assert done.returncode == 0, done.output
+    assert "10 passed, 2 xfailed" in done.stdout
 
 
 def test_running_out_of_memory_in_torch_is_a_broken_case(cli, new_build, tmp_path):
     write_case(tmp_path / "cases", "greedy", repro="import torch\ntorch.ones(2**50)\n")
     done = cli("run", "--cases", "cases", "--torch", "2.13")
-    assert (done.returncode, "broken-case: the script ran out of memory" in done.stdout) == (
-        1,
-        True,
-    )
+    assert done.returncode == 1
+    assert "broken-case: the script ran out of memory" in done.stdout

@@ -116,7 +116,9 @@ def test_a_bad_case_is_named_and_the_rest_still_answer(explain, root):
 )
 def test_bad_input_gets_one_message(cli, root, arguments, remedy):
     done = cli("explain", *arguments, "--cases", root, input="\n")
-    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+    assert done.returncode == 2
+    assert done.stdout == ""
+    assert done.stderr.count("\n") == 1
     assert remedy in done.stderr
 
 

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from tests.support.cases import PASSES, write_case
+from tests.support.cases import FAILS_IN_A_FORK, PASSES, write_case
 from torchcases.model.load import load_case
 
 BROKEN_IN_2_5 = """
@@ -27,7 +27,9 @@ def test_sweep_merges_ranges_oldest_first(cli, builds, tmp_path):
     assert (done.returncode, rows) == (0, ["2.4.1", "2.5.1 to 2.6.0", "2.7.1"])
     assert "[4/4]" in done.stderr
     result = json.loads((tmp_path / "s.json").read_text())["runs"][1]["results"][0]
-    assert (result["case"], result["outcome"], "verdict" in result) == ("repro", "raises", False)
+    assert result["case"] == "repro"
+    assert result["outcome"] == "raises"
+    assert "verdict" not in result
 
 
 def test_sweep_markdown_keeps_a_message_inside_its_cell(cli, builds, tmp_path):
@@ -41,13 +43,12 @@ def test_sweep_shows_a_build_that_could_not_run_as_a_gap(cli, standin, tmp_path)
     (tmp_path / "a.py").write_text(PASSES)
     pythons = [standin("2.4.1"), standin("2.5.1", extra="1 / 0"), standin("2.6.0")]
     done = cli("sweep", "a.py", *(f"--python={python}" for python in pythons))
-    assert (done.returncode, "2.5.1  not run" in done.stdout, " to " in done.stdout) == (
-        3,
-        True,
-        False,
-    )
+    assert done.returncode == 3
+    assert "2.5.1  not run" in done.stdout
+    assert " to " not in done.stdout
 
 
+@pytest.mark.dependencies
 def test_record_writes_a_timeline_that_runs_green_and_stays_put(cli, builds, tmp_path):
     folder = write_case(tmp_path / "cases", "one", repro=BROKEN_IN_2_5, timeline="")
     path = folder / "case.toml"
@@ -73,7 +74,8 @@ def test_record_refuses_what_only_a_fork_gives_and_still_records_the_rest(cli, s
     for name, repro in (("odd", forked), ("plain", PASSES)):
         write_case(tmp_path / "cases", name, repro=repro, timeline="")
     done = cli("record", "--all", "--cases", "cases", "--python", python)
-    assert (done.returncode, "odd: repro.py is flaky" in done.stderr) == (1, True)
+    assert done.returncode == 1
+    assert "odd: repro.py is flaky" in done.stderr
     assert [bool(load_case(tmp_path / "cases" / n).timelines) for n in ("odd", "plain")] == [
         False,
         True,
@@ -85,7 +87,8 @@ def test_results_of_another_script_are_not_adopted(cli, standin, tmp_path):
     cli("run", "--cases", "cases", "--python", standin(), "--json", "r.json")
     (folder / "repro.py").write_text(PASSES + "x = 1\n")
     done = cli("record", "one", "--cases", "cases", "--from", "r.json")
-    assert (done.returncode, "is not today's script" in done.stderr) == (1, True)
+    assert done.returncode == 1
+    assert "is not today's script" in done.stderr
 
 
 @pytest.mark.real
@@ -101,3 +104,51 @@ def test_a_real_case_is_recorded_as_it_stands_in_the_corpus(
     )
     found = [entry.describe() for entry in load_case(folder).timeline("cpu")]
     assert found == [entry.describe() for entry in original.timeline("cpu")[-2:]]
+
+
+def with_dynamo(standin, text=""):
+    python = standin()
+    (package,) = python.parents[1].glob("lib/*/site-packages/torch")
+    (package / "_dynamo.py").write_text(text)
+    return python
+
+
+def test_record_writes_a_preload_where_fork_and_fresh_agree(cli, standin, tmp_path):
+    folder = write_case(tmp_path / "cases", "one", repro="import torch\nimport torch._dynamo")
+    cli("record", "one", "--cases", "cases", "--python", with_dynamo(standin))
+    assert load_case(folder).preload == ("torch._dynamo",)
+
+
+@pytest.mark.parametrize("top", ["", 'preload = ["torch._dynamo"]'])
+def test_record_leaves_no_preload_that_changes_the_outcome(cli, standin, tmp_path, top):
+    repro = "import torch\nbefore = len(dir(torch))\nimport torch._dynamo\n"
+    repro += "assert len(dir(torch)) == before"
+    folder = write_case(tmp_path / "cases", "one", repro=repro, timeline="", top=top)
+    cli("record", "one", "--cases", "cases", "--python", with_dynamo(standin))
+    case = load_case(folder)
+    assert case.timeline("cpu")[0].outcomes == ("wrong",)
+    assert case.preload == ()
+
+
+@pytest.mark.parametrize(
+    ("shown", "symptom"),
+    [("'off by 0.5'", "0.5"), ("random.random()", ""), ("len(os.environ)", "")],
+    ids=["steady", "random", "differs elsewhere"],
+)
+def test_record_keeps_a_symptom_only_if_it_is_steady(cli, standin, tmp_path, shown, symptom):
+    repro = f"import os, random, torch\nassert 0, {shown}"
+    folder = write_case(tmp_path / "cases", "one", repro=repro, timeline="")
+    assert cli("record", "one", "--cases", "cases", "--python", standin()).returncode == 0
+    assert list(load_case(folder).symptoms["cpu"].values()) == [symptom]
+
+
+def test_results_under_other_variables_are_no_timeline(cli, cases, standin):
+    cli("run", "--cases", cases, "--python", standin(), "--env=A=b", "--json=r.json")
+    done = cli("record", "--cases", cases, "--from", "r.json")
+    assert done.returncode == 1
+    assert "ran with --env" in done.stderr
+
+
+def test_sweep_gives_the_answer_of_a_fresh_interpreter(cli, standin, tmp_path):
+    (tmp_path / "a.py").write_text(FAILS_IN_A_FORK)
+    assert cli("sweep", "a.py", "--python", standin()).stdout.split()[-1] == "ok"

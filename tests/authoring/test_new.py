@@ -97,5 +97,6 @@ def test_new_points_out_a_case_with_the_same_source_or_error(cli, tmp_path):
 def test_bad_input_creates_nothing(cli, tmp_path, arguments, words):
     (tmp_path / "big").write_bytes(b"x" * 2**21)
     done = cli("new", *arguments, "--cases", "cases")
-    assert (done.returncode, words in done.stderr) == (2, True)
+    assert done.returncode == 2
+    assert words in done.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["big"]

@@ -1,9 +1,13 @@
+import datetime
 import errno
 import multiprocessing
 import os
 import signal
 import socket
+import struct
+import subprocess
 import time
+from dataclasses import replace
 
 import pytest
 
@@ -13,6 +17,7 @@ from torchcases.builds.recipe import Recipe, recipes_for
 from torchcases.builds.store import Store
 from torchcases.builds.targets import resolve_release
 from torchcases.errors import CannotRun, NoSuchBuild
+from torchcases.model.matrix import load_matrix
 from torchcases.model.versions import parse_version
 
 RECIPE = Recipe("2.4.1", "conda-forge", "3.12.15", "2.5.4")
@@ -108,10 +113,12 @@ def test_no_network_gets_one_message(cli, tmp_path):
         channel = f"http://127.0.0.1:{unheard.getsockname()[1]}/channel"
         env = {"TORCHCASES_CACHE": str(tmp_path / "cache"), "TORCHCASES_CONDA_CHANNEL": channel}
         done = cli("run", "zero_dim_grad", "--torch", "2.13", env=env)
-    assert (done.returncode, done.output.count("Check the network")) == (3, 1)
+    assert done.returncode == 3
+    assert done.output.count("Check the network") == 1
     assert "Traceback" not in done.output
 
 
+@pytest.mark.dependencies
 def test_a_release_that_the_source_lacks_is_no_such_build(tmp_path, store, monkeypatch):
     (tmp_path / "channel" / "noarch").mkdir(parents=True)
     (tmp_path / "channel" / "noarch" / "repodata.json").write_text('{"packages": {}}')
@@ -152,3 +159,37 @@ def test_pytorchs_index_is_a_setting_whose_password_stays_private(monkeypatch):
     monkeypatch.setenv("TORCHCASES_CUDA_TAG", "cu126")
     (recipe,) = recipes_for(parse_version("2.16.0"), "cuda")
     assert recipe.origin == "http://127.0.0.1/whl/cu126"
+
+
+def test_another_cutoff_is_another_build():
+    (recipe,) = recipes_for(parse_version("2.13.0"), "cpu")
+    assert replace(recipe, cutoff=recipe.cutoff + datetime.timedelta(1)).name != recipe.name
+
+
+def test_every_release_has_a_cutoff_that_a_new_release_cannot_move():
+    assert [v for v, release in load_matrix().releases.items() if not release.cutoff] == []
+
+
+def library(flags):
+    """The least of an ELF file: its header, and one program header, for the stack."""
+    head = b"\x7fELF\x02\x01".ljust(32, b"\0") + struct.pack("<Q14xHH", 64, 56, 1)
+    return head.ljust(64, b"\0") + struct.pack("<II", 0x6474E551, flags).ljust(56, b"\0")
+
+
+def test_a_build_in_the_cache_loses_its_executable_stack_on_use(store, installs, tmp_path):
+    use(store)
+    (store.prefix(RECIPE) / "torchcases-stacks-cleared").unlink()
+    (tmp_path / "downloaded").write_bytes(library(0b111))
+    (store.prefix(RECIPE) / "libtorch_cpu.so").hardlink_to(tmp_path / "downloaded")
+    use(store)
+    assert (store.prefix(RECIPE) / "libtorch_cpu.so").read_bytes() == library(0b110)
+    assert (tmp_path / "downloaded").read_bytes() == library(0b111)
+    assert installs() == 1
+
+
+@pytest.mark.real
+def test_a_real_torch_leaves_the_stack_unexecutable(old_build):
+    program = "import torch; print(open('/proc/self/maps').read())"
+    maps = subprocess.check_output([old_build.python, "-c", program], text=True)
+    (stack,) = (line.split()[1] for line in maps.splitlines() if line.endswith("[stack]"))
+    assert stack == "rw-p"

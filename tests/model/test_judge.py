@@ -103,3 +103,32 @@ def test_losing_a_declared_warning_is_a_regression_and_gaining_one_is_nothing():
 
 def test_garbage_that_gives_way_to_the_known_refusal_is_resolved():
     assert judge(Expectation(GARBAGE, later=(ERROR,)), RAISED).verdict is Verdict.RESOLVED
+
+
+BREAKDOWNS = [
+    'false INTERNAL ASSERT FAILED at "RNN.cpp":12, please report a bug to PyTorch.',
+    "CUDA error: an illegal memory access was encountered",
+    "CUDA error: misaligned address",
+    "CUDA error: device-side assert triggered",
+    "cuDNN error: CUDNN_STATUS_BAD_PARAM",
+    "CUDA error: CUBLAS_STATUS_EXECUTION_FAILED when calling cublasSgemm",
+    "HIP error: an illegal memory access was encountered",
+]
+
+
+@pytest.mark.parametrize("message", BREAKDOWNS)
+@pytest.mark.parametrize("loose", [False, True])
+def test_a_breakdown_never_passes_for_a_clean_error(message, loose):
+    seen = replace(RAISED, message=message)
+    assert judge(Expectation(ERROR, loose=loose), seen).verdict is Verdict.REGRESSION
+
+
+@pytest.mark.parametrize("message", BREAKDOWNS)
+def test_an_entry_may_expect_the_breakdown_that_it_quotes(message):
+    expectation = Expectation(replace(ERROR, message=message), loose=True)
+    assert judge(expectation, replace(RAISED, message=message)).verdict is Verdict.AS_EXPECTED
+
+
+def test_a_device_side_assert_that_is_due_excuses_no_memory_fault():
+    expectation = Expectation(replace(ERROR, message="device-side assert triggered"), loose=True)
+    assert judge(expectation, replace(RAISED, message=BREAKDOWNS[1])).verdict is Verdict.REGRESSION

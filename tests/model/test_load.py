@@ -110,3 +110,12 @@ def test_a_path_is_never_taken_for_a_namesake_among_the_cases(tmp_path, monkeypa
         case_folders(ours.parent, ["mine/one/repro.py"])
     monkeypatch.chdir("mine")
     assert case_folders(ours.parent, ["one"]) == [ours]
+
+
+def test_a_line_of_the_explanation_is_not_taken_for_a_header(tmp_path):
+    toml = write_case(tmp_path, "one", top="timeout = 'soon'") / "case.toml"
+    text = toml.read_text().replace('"Why it happens,', '"""Why:\n[0] is\ntimeout = 3\n')
+    toml.write_text(text.replace('is right."', 'is right."""'))
+    line = toml.read_text().splitlines().index("timeout = 'soon'") + 1
+    with pytest.raises(FileError, match=rf"case\.toml:{line}:"):
+        load_case(toml.parent)

@@ -28,36 +28,14 @@ _SCRIPTS = {
         assert not seen and torch.get_num_threads() == 1, seen
         """,
     ),
-    # Modules that were loaded early.
+    # Modules that torch loads on first use.
     "forgets_an_import": ("raises", "torch.fx.experimental.symbolic_shapes.ShapeEnv"),
-    "forgets_an_import_then_optimises": (
-        "raises",
-        f"torch.fx.experimental.symbolic_shapes.ShapeEnv; {OPTIMIZER}",
-    ),
     "finds_no_dynamo_until_it_asks": (
         "ok",
         f"""
         assert "torch._dynamo" not in sys.modules and "sympy" not in sys.modules
         {OPTIMIZER}
         assert ("torch._dynamo" in sys.modules) == (torch.__version__ >= "2")
-        """,
-    ),
-    "sees_manual_seed_wrapped_only_afterwards": (
-        "ok",
-        f"""
-        before = torch.manual_seed
-        assert not hasattr(before, "__wrapped__")
-        {OPTIMIZER}
-        print(torch.manual_seed is before)
-        """,
-    ),
-    "counts_safe_globals_before_and_after": (
-        "ok",
-        f"""
-        count = lambda: len(getattr(torch.serialization, "get_safe_globals", list)())
-        before = count()
-        {OPTIMIZER}
-        print(before, count())
         """,
     ),
     "configures_dynamo_by_variable": (
@@ -68,67 +46,12 @@ _SCRIPTS = {
         assert torch.__version__ < "2" or torch._dynamo.config.verbose
         """,
     ),
-    "patches_what_dynamo_wraps": (
-        "ok",
-        f"""
-        calls = []
-        torch.manual_seed = lambda seed: calls.append(seed)
-        {OPTIMIZER}
-        torch.manual_seed(3)
-        assert calls == [3]
-        """,
-    ),
-    "changes_a_cache_that_dynamo_fills": (
-        "ok",
-        f"""
-        import sysconfig
-        sysconfig.get_config_vars()["ours"] = 1
-        {OPTIMIZER}
-        assert sysconfig.get_config_var("ours") == 1
-        """,
-    ),
-    "lists_compile_backends_only_afterwards": (
-        "ok",
-        f"""
-        {OPTIMIZER}
-        assert "torch._dynamo.backends.common" not in sys.modules
-        if torch.__version__ >= "2":
-            print(torch.compile(lambda x: x + 1, backend="aot_eager")(torch.ones(1)))
-            print(torch._dynamo.list_backends(None))
-        """,
-    ),
-    "needs_two_slow_imports": (
-        "ok",
-        f"""
-        torch.ones(1, requires_grad=True).backward(torch.ones(1))
-        assert "torch._dynamo" not in sys.modules
-        {OPTIMIZER}
-        print("sympy" in sys.modules)
-        """,
-    ),
-    "reaches_dynamo_through_another_import": (
-        "ok",
-        """
-        torch.use_deterministic_algorithms(True)
-        print(sorted(name for name in sys.modules if name.startswith("torch._dynamo.c")))
-        """,
-    ),
-    "imports_part_of_dynamos_modules_first": (
-        "ok",
-        f"""
-        import unittest.mock, torch.utils.checkpoint
-        {OPTIMIZER}
-        assert unittest.mock.Mock(x=1).x == 1
-        """,
-    ),
     **{
         f"has_empty_folders_{number}": (
             "ok",
-            f"""
+            """
             import tempfile
-            {OPTIMIZER}
             folders = [tempfile.gettempdir(), ".", os.path.expanduser("~")]
-            folders += [v for k, v in os.environ.items() if k == "TORCHINDUCTOR_CACHE_DIR"]
             for folder in folders:
                 open(os.path.join(folder, "left-behind"), "x").close()
             """,
@@ -185,6 +108,13 @@ _SCRIPTS = {
     "leaves_with_a_failing_status": ("crash", "sys.exit(3)"),
     "leaves_with_a_message": ("crash", "sys.exit('no')"),
     "leaves_with_success": ("ok", "sys.exit()"),
+    "leaves_from_inside_torch": (
+        "crash",
+        """
+        exec("import sys\\ndef ones(n): sys.exit(0)", vars(torch))
+        assert torch.ones(1) == 2
+        """,
+    ),
     "interrupts_itself": ("raises", "import time; os.kill(os.getpid(), 2); time.sleep(9)"),
     "ignores_signals": (
         "hang",

@@ -12,6 +12,7 @@ from textwrap import dedent
 import pytest
 
 from tests.support.cases import write_case
+from tests.support.nights import run, save
 from torchcases.builds.build import Build
 from torchcases.model.results import Results
 from torchcases.observe.runner import Runner
@@ -21,10 +22,16 @@ from torchcases.worker.processes import list_proc, read_proc
 HEAD = "import os, signal, subprocess, sys, time\nimport torch\n"
 
 
+@pytest.fixture(params=["host", pytest.param("3.7", marks=pytest.mark.real)])
+def python(request):
+    return sys.executable if request.param == "host" else request.getfixturevalue("python_37")
+
+
 @pytest.fixture(params=["forked", "fresh"])
-def observe(request, standin, tmp_path):
+def observe(request, standin, python, tmp_path):
     settings = Settings(jobs=1, fresh=request.param == "fresh", memory_gib=0.25)
-    with Runner(Build(standin(), "local"), "cpu", settings) as runner:
+    with Runner(Build(standin(python=python), "local"), "cpu", settings) as runner:
+        assert runner.notes == []
 
         def run(text, **how):
             (tmp_path / "script.py").write_text(HEAD + dedent(text))
@@ -118,6 +125,11 @@ def test_what_is_not_torchs_doing_is_a_fault(observe, text, fault):
     assert fault in observe(text).fault
 
 
+def test_a_size_that_overflowed_in_torch_is_torchs_doing(observe):
+    message = "can't allocate memory: you tried to allocate 18446744073709551612 bytes"
+    assert observe(f"raise RuntimeError({message!r})").fault == ""
+
+
 def test_a_missing_part_of_torch_is_torchs_doing(observe):
     seen = observe("import torch.jit")
     assert (seen.outcome, seen.fault) == ("raises", "")
@@ -137,12 +149,13 @@ def test_time_spent_waiting_for_a_core_is_not_held_against_a_script(observe):
             rival.wait()
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 def test_a_stopped_run_leaves_nothing_behind_and_keeps_its_results(standin, tmp_path, stop):
     token, scratch = uuid.uuid4().hex, tmp_path / "scratch"
     scratch.mkdir()
     write_case(tmp_path / "cases", "a_quick")
     write_case(tmp_path / "cases", "b_slow", repro=HEAD + daemon(token) + "time.sleep(999)")
+    save(tmp_path / "r.json", run("2.13.0", a_quick="as-expected"))
     command = [sys.executable, "-m", "torchcases", "run", "--cases", "cases", "--json", "r.json"]
     process = subprocess.Popen(
         [*command, "--python", standin(), "--jobs", "1"],
@@ -154,13 +167,17 @@ def test_a_stopped_run_leaves_nothing_behind_and_keeps_its_results(standin, tmp_
         },
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: [
+            signal.signal(n, signal.SIG_DFL) for n in (signal.SIGINT, signal.SIGHUP)
+        ],
     )
     eventually(lambda: running(token))
     process.send_signal(stop)
     output = process.communicate()[0].decode()
     if stop == signal.SIGKILL:
         eventually(lambda: not running(token) and not list(scratch.iterdir()))
+        # The file of the run before must not pass for this one's.
+        assert Results.read(tmp_path / "r.json").exit_code == 3
         return
     assert (process.returncode, running(token), list(scratch.iterdir())) == (130, [], []), output
     results = Results.read(tmp_path / "r.json")

@@ -51,23 +51,22 @@ def test_a_file_that_shadows_a_loaded_module_is_noticed(runner, tmp_path):
     assert runner.observe(script_of(tmp_path, "import numpy, torch")).outcome == "crash"
 
 
-@pytest.mark.parametrize(
-    ("line", "served"),
-    [
-        (OPTIMIZER, True),
-        ("with torch.autocast('cpu'): import torch._dynamo", False),
-        ("torch.vmap(lambda x: __import__('torch._dynamo') and x)(torch.ones(2))", False),
-    ],
-)
-def test_a_slow_import_is_served_unless_a_mode_is_on(new_build, tmp_path, line, served):
+def test_a_module_is_loaded_early_only_for_a_script_that_asks(runner, tmp_path):
+    text = "import sys, torch\nprint('torch._dynamo' in sys.modules)"
+    asks = runner.observe(script_of(tmp_path, text, preload=("torch._dynamo",)))
+    assert asks.output == f"{runner.version.release >= (2,)}\n"
+    assert not asks.fresh
+    assert runner.observe(script_of(tmp_path, text)).output == "False\n"
+    assert runner.notes == []
+
+
+def test_an_import_registers_its_operators_when_the_script_gets_to_it(new_build, tmp_path):
     text = f"""\
-import sys, torch
-executed = set()
-sys.addaudithook(lambda event, args: event == "exec" and executed.add(args[0].co_filename))
-{line}
-assert "torch._dynamo.eval_frame" in sys.modules
-print(any("_dynamo" in file for file in executed))
+import torch
+ops = torch._C._dispatch_get_all_op_names
+before = torch.tensor(len(ops()))
+{OPTIMIZER}
+assert before == len(ops())
 """
     with Runner(new_build, "cpu", Settings(jobs=1)) as runner:
-        forked, fresh = (runner.observe(script_of(tmp_path, text), fresh=f) for f in (False, True))
-    assert (forked.output, fresh.output) == (f"{not served}\n", "True\n")
+        assert runner.observe(script_of(tmp_path, text)).outcome == "wrong"

@@ -12,6 +12,10 @@ explanation = "Why it happens, and why the fix is right."
 """
 OK = '[[cpu]]\nsince = "1.0.1"\noutcome = "ok"\n'
 PASSES = "import torch\nassert torch.ones(1)[0] == 1\n"
+FAILS = "import torch\nassert torch.ones(1)[0] == 2, 'one is not two'\n"
+FAILS_IN_A_FORK = "import sys, torch\nassert '_torchcases_worker.server' not in sys.modules\n"
+BUG = '[[cpu]]\nsince = "1.0.1"\noutcome = "wrong"\nbug = true\n'
+LATER = '[[cpu]]\nsince = "2.16.0"\noutcome = "ok"\n'
 
 
 def write_case(

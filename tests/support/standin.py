@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-import venv
 
 TORCH = """
 import os
@@ -74,10 +73,10 @@ def torch_files(version, *, card=None, arches=("sm_80", "sm_90"), extra=""):
     }
 
 
-def make_interpreter(folder, files):
+def make_interpreter(folder, files, python=sys.executable):
     """A virtual environment that holds `files` in its site-packages. Returns its Python."""
-    venv.create(folder, symlinks=True)
-    packages = folder / "lib" / "python{}.{}".format(*sys.version_info) / "site-packages"
+    subprocess.run([python, "-m", "venv", "--without-pip", folder], check=True)
+    (packages,) = folder.glob("lib/python3.*/site-packages")
     for name, text in files.items():
         (packages / name).parent.mkdir(parents=True, exist_ok=True)
         (packages / name).write_text(text)

@@ -35,10 +35,13 @@ def standin_files(version, extra="", **how):
     return torch_files(version, extra=extra, **how) | {"numpy.py": "__version__ = '2.0'\n"}
 
 
-def wheel(name, version, files):
+def wheel(name, version, files, requires=""):
     info = f"{name}-{version}.dist-info"
+    metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
+    if requires:
+        metadata += f"Requires-Dist: {requires}\n"
     files = files | {
-        f"{info}/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n",
+        f"{info}/METADATA": metadata,
         f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
     }
     files[f"{info}/RECORD"] = "".join(f"{path},,\n" for path in [*files, f"{info}/RECORD"])
@@ -59,10 +62,19 @@ class WheelIndex:
         for version in {release.numpy for release in load_matrix().releases.values()} | {"2.0"}:
             self.files[f"/simple/numpy-{version}-py3-none-any.whl"] = wheel("numpy", version, {})
 
-    def publish(self, version, extra="", *, files=None, folder="nightly/cpu", tag="py3-none-any"):
+    def publish(
+        self,
+        version,
+        extra="",
+        *,
+        files=None,
+        folder="nightly/cpu",
+        tag="py3-none-any",
+        requires="",
+    ):
         version += "+" + folder.rpartition("/")[2] if "+" not in version else ""
         path = f"/whl/{folder}/torch-{version}-{tag}.whl"
-        self.files[path] = wheel("torch", version, files or standin_files(version, extra))
+        self.files[path] = wheel("torch", version, files or standin_files(version, extra), requires)
         return path
 
     def answer(self, request):

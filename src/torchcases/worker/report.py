@@ -60,7 +60,8 @@ def describe(error: BaseException, script: str) -> End:
     steps: list[TracebackType] = []
     step = error.__traceback__
     while step is not None:
-        if os.path.dirname(step.tb_frame.f_code.co_filename) != _HERE:
+        file = step.tb_frame.f_code.co_filename
+        if file == script or os.path.dirname(file) != _HERE:  # the probe is a script of ours
             steps.append(step)
         step = step.tb_next
     files = [step.tb_frame.f_code.co_filename for step in steps]

@@ -88,10 +88,10 @@ def _grow(wire: Wire, preload: Preload, module: str) -> None:
 
 
 def _detach(job: Job, output: int) -> None:
-    os.setsid()
     os.dup2(output, 1)
     os.dup2(output, 2)
     os.close(output)
+    os.setsid()
     os.chdir(job["folder"])
     with contextlib.suppress(OSError), open("/proc/self/oom_score_adj", "w") as file:
         file.write("1000")  # if the kernel must kill something, let it be the script

@@ -1,7 +1,8 @@
-"""Every script's check can fail."""
+"""Every check of every script can fail."""
 
 import ast
 import copy
+import re
 
 from torchcases.authoring.lint_scripts import checks_in
 from torchcases.model.timeline import entry_at
@@ -21,8 +22,28 @@ def spoil(value):
 """
 
 
+class NoteFailures(ast.NodeTransformer):
+    """Makes each check print its number when it fails, and go on, so that none hides the next."""
+
+    def __init__(self, tree):
+        self.numbers = {id(check): number for number, check in enumerate(checks_in(tree))}
+
+    def visit(self, node):
+        number = self.numbers.get(id(node.value if isinstance(node, ast.Expr) else node))
+        if number is None or not isinstance(node, ast.stmt):
+            return self.generic_visit(node)
+        (guard,) = ast.parse(f"try: pass\nexcept AssertionError: print('<failed {number}>')").body
+        guard.body = [node]
+        return guard
+
+
+def runnable(tree):
+    return f"import torch\n{SPOIL}\n{ast.unparse(NoteFailures(tree).visit(tree))}\n"
+
+
 def mutants(source):
-    """The script with one fault put in, outside its checks: a value spoilt or a call left out."""
+    """The script, then the script with one fault outside its checks: a value or a call spoilt."""
+    yield runnable(ast.parse(source))
     tree = ast.parse(source)
     inside = {id(node) for check in checks_in(tree) for node in ast.walk(check)}
     nodes = list(ast.walk(tree))
@@ -40,40 +61,39 @@ def mutants(source):
             node.value = not node.value if type(node.value) is bool else node.value * 2 + 1
         else:
             continue
-        yield f"import torch\n{SPOIL}\n{ast.unparse(mutant)}\n"
+        yield runnable(mutant)
 
 
 def checks(source):
-    return [ast.dump(check) for check in checks_in(ast.parse(source))]
+    return [ast.unparse(check) for check in checks_in(ast.parse(source))]
 
 
-def test_a_fault_in_the_script_trips_its_check(cases, old_build, new_build, tmp_path):
-    def is_shown_already(case, which):
-        """By the timeline for the repro, and by the repro for a fix with the same checks."""
-        wrong = any("wrong" in e.outcomes for e in case.timeline("cpu"))
-        same = checks(case.source("repro")) == checks(case.source("fixed"))
-        # A repro that always raises never reaches its checks, so they must be the fix's.
-        return (wrong or same) if which == "repro" else (wrong and same)
+def unproven_checks(case):
+    """A repro with one check has shown that it can fail, if its timeline says `wrong`."""
+    in_repro = checks(case.source("repro"))
+    found = {*in_repro, *checks(case.source("fixed"))}
+    if len(in_repro) == 1 and any("wrong" in entry.outcomes for entry in case.timeline("cpu")):
+        found -= set(in_repro)
+    return found
 
-    def trips(pair):
-        case, which = pair
+
+def test_every_check_fails_for_some_fault(cases, old_build, new_build, tmp_path):
+    left = {case.name: unproven_checks(case) for case in cases}
+    assert any(left.values())
+
+    def try_faults(case):
         if not entry_at(case.timeline("cpu") or case.timeline("cuda"), runner.version):
-            return False
-        if runner.observe(Script.of(case, which)).outcome != "ok":
-            return False
-        path = tmp_path / f"{case.name}_{which}.py"
-        for mutant in mutants(case.source(which)):
-            path.write_text(mutant)
-            if runner.observe(Script(path, timeout=20)).outcome == "wrong":
-                return True
-        return False
+            return
+        for which in ("fixed", "repro"):
+            own, path = checks(case.source(which)), tmp_path / f"{case.name}_{which}.py"
+            for mutant in mutants(case.source(which)):
+                if left[case.name].isdisjoint(own):
+                    break
+                path.write_text(mutant)
+                output = runner.observe(Script(path, timeout=20, preload=case.preload)).output
+                left[case.name] -= {own[int(n)] for n in re.findall(r"<failed (\d+)>", output)}
 
-    left = [
-        (c, which) for c in cases for which in ("repro", "fixed") if not is_shown_already(c, which)
-    ]
-    assert left
     for build in (new_build, old_build):
         with Runner(build, "cpu", Settings()) as runner:
-            tripped = list(runner.map(trips, left))
-        left = [pair for pair, done in zip(left, tripped, strict=True) if not done]
-    assert [f"{case.name}/{which}.py" for case, which in left] == []
+            list(runner.map(try_faults, cases))
+    assert {name: found for name, found in left.items() if found} == {}

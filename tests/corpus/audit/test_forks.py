@@ -1,10 +1,12 @@
 """Every script of the corpus gives the same outcome forked and fresh."""
 
 import os
+import re
 import zlib
 
 import pytest
 
+from torchcases.builds.targets import select
 from torchcases.model.timeline import entry_at
 from torchcases.observe.check import check_all
 from torchcases.observe.runner import Runner
@@ -19,24 +21,31 @@ def is_erratic(case, which, runner):
     return which == "repro" and len(entry_at(case.timeline("cpu"), runner.version).outcomes) > 1
 
 
-@pytest.mark.parametrize("which_build", ["old_build", "new_build"])
-def test_forked_and_fresh_runs_agree(cases, request, which_build):
+def facts(seen):
+    """Addresses, process ids and temporary folders differ between any two runs."""
+    message = re.sub(r"0x[0-9a-f]+|\d{4,}|torchcases-\S+", "", seen.message)
+    return seen.outcome, seen.type, message, seen.at, seen.warnings
+
+
+@pytest.mark.parametrize("release", ["1.11", "2.13", "latest"])
+def test_forked_and_fresh_runs_agree(cases, release):
     chosen = [case for case in cases if zlib.crc32(case.name.encode()) % SHARES == SHARE]
     wanted = [(case, which) for case in chosen for which in ("repro", "fixed")]
-    with Runner(request.getfixturevalue(which_build), "cpu", Settings()) as runner:
+    (target,) = select([release], [], "cpu")
+    with target.acquire() as build, Runner(build, "cpu", Settings()) as runner:
         results = [future.result() for future in check_all(runner, wanted)]
-        # A note means that a fork was overruled.
-        assert [r for r in results if r.note or r.verdict.fails(strict=True)] == []
+        assert [r for r in results if r.verdict.fails(strict=True)] == []
+        assert [r for r in results if r.note] == [], "a fork was overruled"
+        assert runner.notes == []
+        ran = [(pair, r.observed) for pair, r in zip(wanted, results, strict=True) if r.observed]
         forked = {
-            Script.of(*pair): result.observed
-            for pair, result in zip(wanted, results, strict=True)
-            if result.observed and not result.observed.fresh and not is_erratic(*pair, runner)
+            Script.of(*pair): seen
+            for pair, seen in ran
+            if not seen.fresh and not is_erratic(*pair, runner)
         }
         fresh = runner.map(lambda script: runner.observe(script, fresh=True), forked)
         pairs = dict(zip(forked, zip(forked.values(), fresh, strict=True), strict=True))
 
-    def facts(seen):
-        return seen.outcome, seen.type, seen.at, seen.warnings
-
-    assert len(pairs) > len(wanted) / 3
-    assert {s.path: (a, b) for s, (a, b) in pairs.items() if facts(a) != facts(b)} == {}
+    assert len(pairs) >= 0.85 * len(ran)
+    differing = {s.path: (facts(a), facts(b)) for s, (a, b) in pairs.items()}
+    assert {path: (a, b) for path, (a, b) in differing.items() if a != b} == {}

@@ -173,4 +173,5 @@ def test_a_bug_that_hides_in_the_heap_is_bisected_where_it_shows(index, bisect, 
     for age, work in ((3, FINE), (2, strays), (1, strays)):
         index.publish(night(age), work)
     code, out, err = bisect(night(3), night(1), "--cases", case, subject="one")
-    assert (code, f"first bad: {night(2)}\n" in out) == (0, True), err
+    assert code == 0, err
+    assert f"first bad: {night(2)}\n" in out

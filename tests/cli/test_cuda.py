@@ -1,20 +1,17 @@
 """The CUDA route, driven with a stand-in torch. No test here needs or uses a GPU."""
 
-import shutil
+import json
 
 import pytest
 
-from tests.conftest import ROOT
 from tests.support.cases import write_case
+from tests.support.gpu import GARBAGE, HOPPER, NO_GPU, ON_DEVICE, REFUSES, gru
+from torchcases.builds import _driver
 from torchcases.builds.recipe import recipes_for
+from torchcases.builds.targets import ReleaseTarget, resolve_release
+from torchcases.errors import CannotRun
 from torchcases.model.matrix import load_matrix
 from torchcases.model.results import Results
-
-ON_DEVICE = "import sys\nimport torch\nx = torch.ones(1, device=sys.argv[1])\n"
-REFUSES = ON_DEVICE + "raise RuntimeError('words that the report does not have')\n"
-GARBAGE = ON_DEVICE + "assert x[0] == 2\n"
-HOPPER = (9, 0)
-NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 
 
 @pytest.fixture
@@ -27,12 +24,6 @@ def run(cli, tmp_path):
         return done
 
     return go
-
-
-def gru(tmp_path, repro):
-    """The GRU's real timeline, with scripts that the stand-in can run."""
-    folder = write_case(tmp_path / "cases", "gru", repro=repro, fixed=ON_DEVICE)
-    shutil.copy(ROOT / "cases" / "gru_dtype_gpu" / "case.toml", folder)
 
 
 @pytest.mark.parametrize(
@@ -70,7 +61,8 @@ def test_a_build_without_kernels_for_the_card_is_reported_as_such(run, standin, 
 def test_a_cpu_only_build_cannot_run_on_cuda(run, standin, tmp_path):
     gru(tmp_path, REFUSES)
     done = run(standin())
-    assert (done.returncode, "CPU-only build" in done.stdout) == (3, True)
+    assert done.returncode == 3
+    assert "CPU-only build" in done.stdout
 
 
 @pytest.mark.parametrize(
@@ -108,29 +100,65 @@ def test_cuda_builds_are_wheels_and_never_the_cpu_builds():
 def test_without_a_gpu_nothing_is_downloaded(cli, tmp_path):
     env = NO_GPU | {"TORCHCASES_CACHE": str(tmp_path / "cache")}
     done = cli("run", "--torch", "all", "--device", "cuda", env=env)
-    assert (done.returncode, done.output.count("no GPU")) == (3, 1)
+    assert done.returncode == 3
+    assert done.output.count("no GPU") == 1
     assert not (tmp_path / "cache").exists()
 
 
-@pytest.fixture
-def nox(python_m, tmp_path):
-    """A copy of the noxfile, so that its results land in the test's own folder."""
-    for name in ("noxfile.py", "pyproject.toml"):
-        shutil.copy(ROOT / name, tmp_path)
-    return lambda *arguments, **how: python_m("nox", "--script-mode=none", *arguments, **how)
+def test_a_memory_fault_does_not_pass_for_the_grus_error(run, standin, tmp_path):
+    gru(tmp_path, ON_DEVICE + "raise RuntimeError('CUDA error: an illegal memory access')")
+    assert run(standin("2.16.0", card=HOPPER)).verdicts == ["regression", "as-expected"]
 
 
-def test_the_cuda_session_stops_at_once_without_a_gpu(nox):
-    done = nox("-s", "cases-cuda", env=NO_GPU)
-    assert (done.returncode, done.output.count("no GPU")) == (3, 1)
+def test_an_error_before_the_first_use_of_the_gpu_is_torchs(run, standin, tmp_path):
+    write_case(tmp_path / "cases", "one", repro="import torch\ntorch.removed()", fixed=ON_DEVICE)
+    assert run(standin(card=HOPPER)).verdicts == ["regression", "as-expected"]
+
+
+def test_recording_one_release_leaves_the_older_ones_checked(run, cli, standin, tmp_path):
+    write_case(tmp_path / "cases", "one", repro=ON_DEVICE, fixed=ON_DEVICE)
+    run(standin("2.16.0", card=HOPPER))
+    assert cli("record", "--cases", "cases", "--from", "r.json").returncode == 0
+    assert '[[cuda]]\nsince = "2.16.0"' in (tmp_path / "cases/one/case.toml").read_text()
+    assert run(standin("2.15.0", card=HOPPER)).verdicts == ["as-expected"] * 2
+
+
+def test_rocm_is_neither_reported_nor_recorded_as_cuda(run, cli, standin, tmp_path):
+    write_case(tmp_path / "cases", "one", repro=ON_DEVICE, fixed=ON_DEVICE)
+    write_case(tmp_path / "cases", "hopper", repro=ON_DEVICE, top='needs = ["sm90"]')
+    done = run(standin(card=HOPPER, extra="version.hip = '7.0'"))
+    assert done.results.runs[0].device == "rocm"
+    assert done.verdicts == ["skipped"] * 2 + ["as-expected"] * 2
+    refused = cli("record", "--cases", "cases", "--from", "r.json")
+    assert refused.returncode == 1
+    assert "ran on ROCm" in refused.stderr
+
+
+@pytest.mark.parametrize(("card", "verdict"), [(HOPPER, "as-expected"), ((12, 0), "skipped")])
+def test_a_need_can_name_one_generation_of_cards(run, standin, tmp_path, card, verdict):
+    write_case(tmp_path / "cases", "one", repro=ON_DEVICE, fixed=ON_DEVICE, top='needs = ["sm9x"]')
+    assert run(standin(card=card, arches=("sm_90", "sm_120"))).verdicts == [verdict] * 2
 
 
 @pytest.mark.parametrize(
-    ("arches", "repro", "code"),
-    [(("sm_90",), REFUSES, 0), (("sm_90",), GARBAGE, 1), (("sm_50",), REFUSES, 3)],
+    ("release", "words"),
+    [("2.16", "driver is too old: it supports CUDA 12"), ("2.4", "a download began")],
 )
-def test_the_cuda_session_is_green_only_if_it_ran(nox, standin, tmp_path, arches, repro, code):
-    gru(tmp_path, repro)
-    python = standin(card=HOPPER, arches=arches)
-    done = nox("-s", "cases-cuda", "--", "--cases", tmp_path / "cases", "--python", python, "-x")
-    assert done.returncode == code, done.output
+def test_a_driver_that_is_too_old_is_named_before_any_download(monkeypatch, release, words):
+    def download(*_, **__):
+        raise CannotRun("a download began")
+
+    monkeypatch.delenv("TORCHCASES_TORCH_INDEX", raising=False)
+    monkeypatch.setattr(_driver, "_driver_cuda", lambda: 12)
+    monkeypatch.setattr(ReleaseTarget, "acquire", download)
+    with pytest.raises(CannotRun, match=words):
+        _driver.acquire(ReleaseTarget(resolve_release(release), "cuda"), "cuda", discard=False)
+
+
+def test_explain_finds_the_gru_by_its_cuda_message(cli):
+    message = (
+        "RuntimeError: Input and hidden tensors are not the same dtype, "
+        "found input tensor with Float and hidden tensor with Double"
+    )
+    found = json.loads(cli("explain", "--json", input=message).stdout)
+    assert found["matches"][0]["case"] == "gru_dtype_gpu"

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.conftest import ROOT
-from tests.nightlies.nights import run, save
+from tests.support.nights import run, save
 from torchcases.ci.__main__ import main
 from torchcases.model.matrix import load_matrix
 
@@ -182,3 +182,29 @@ def test_news_that_could_not_be_told_is_told_the_next_night(report, github, caps
     report("nightly", run(0, ones=BAD, twos=BAD))
     (comment,) = github.issues[0]["comments"]
     assert "twos repro" in comment
+
+
+def test_each_device_is_reported_without_waiting_for_the_other(report, github, monkeypatch):
+    monkeypatch.setenv("GPU_RUNNER", "gpu")
+    on_cuda = ["--device", "cuda", "--out", "gpu", "--baseline", "gpu/baseline.json"]
+    assert report("nightly", run(1, ones=GOOD), flags=["--device", "cpu"]) == 0
+    assert report("nightly", flags=on_cuda) == 3
+    (issue,) = github.issues
+    assert report("nightly", run(0, ones=GOOD), flags=["--device", "cpu"]) == 0
+    assert issue["state"] == "open"
+    assert report("nightly", run(0, "cuda", ones=GOOD), flags=on_cuda) == 0
+    assert issue["state"] == "closed"
+
+
+@pytest.mark.parametrize("name", ["nightly", "releases"])
+def test_a_queued_gpu_job_holds_up_neither_the_cpus_report_nor_the_next_run(name):
+    text = (ROOT / f".github/workflows/{name}.yml").read_text()
+    assert re.search(r"^  report:\n.*\n    needs: cpu\n", text, re.M)
+    assert not re.search(r"^concurrency:", text, re.M)
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob(".github/workflows/*")), ids=lambda p: p.name)
+def test_no_runner_image_can_change_by_itself(path):
+    images = set(re.findall(r"runs-on: (.*)", path.read_text())) - {"${{ vars.GPU_RUNNER }}"}
+    assert images
+    assert all(re.fullmatch(r"ubuntu-\d\d\.\d\d", image) for image in images)

@@ -1,13 +1,14 @@
 import base64
 import json
 import socket
+import subprocess
 import sys
 
 import pytest
 
 from tests.conftest import ROOT
 from tests.support.cases import write_case
-from tests.support.wheel_index import NEXT, day, night, standin_files
+from tests.support.wheel_index import NEXT, day, night, standin_files, wheel
 from torchcases.builds.nightly import KEPT, channel_target
 from torchcases.builds.store import Store
 from torchcases.errors import CannotRun, NoSuchBuild, UsageError
@@ -29,6 +30,7 @@ def install(word):
         return build.python
 
 
+@pytest.mark.dependencies
 def test_the_newest_nightly_runs_fresh_and_is_named_by_date_for_a_rerun(index, run, tmp_path):
     index.publish(night(2))
     index.publish(night(1), BROKEN)
@@ -113,6 +115,7 @@ def test_a_bad_index_exits_3_with_the_cause(index, run, tmp_path, fault, cause):
     assert Store().stored() == []
 
 
+@pytest.mark.dependencies
 def test_an_unreachable_index_exits_3_though_a_nightly_is_in_the_cache(index, run, monkeypatch):
     index.publish(night(0))
     install("nightly")
@@ -245,3 +248,20 @@ def test_nox_skips_cuda_visibly_beside_the_cpu_and_fails_on_it_alone(
     assert done.returncode == 0, done.output
     assert "cases-nightly(cuda) skipped: CUDA was not tested" in done.output
     assert nox("cases-nightly(cuda)").returncode == 3
+
+
+@pytest.mark.dependencies
+def test_only_torch_is_a_prerelease_in_a_nightly(index):
+    for version in ("1.14.0", "1.15.0rc3"):
+        files = {"sympy.py": f"print({version!r})"}
+        index.files[f"/whl/nightly/cpu/sympy-{version}-py3-none-any.whl"] = wheel(
+            "sympy", version, files
+        )
+    index.publish(night(1), requires="sympy>=1.13")
+    assert subprocess.check_output([install("nightly"), "-m", "sympy"], text=True) == "1.14.0\n"
+
+
+def test_a_dependency_that_the_index_lacks_is_called_that(index):
+    index.publish(night(1), requires="brand-new")
+    with pytest.raises(CannotRun, match="lacks a dependency"):
+        install("nightly")

@@ -53,7 +53,8 @@ def test_a_changed_case_that_departs_from_its_timeline_fails(python_m, root, old
     assert python_m(*step).returncode == 0
     (root / "edited" / "fixed.py").write_text("assert 0")
     done = python_m(*step)
-    assert (done.returncode, "regression: edited fixed, torch 1.11" in done.stdout) == (1, True)
+    assert done.returncode == 1
+    assert "regression: edited fixed, torch 1.11" in done.stdout
 
 
 @pytest.mark.real
@@ -61,4 +62,5 @@ def test_a_changed_case_that_departs_from_its_timeline_fails(python_m, root, old
 def test_replay_counts_the_past_bugs_that_are_caught(cli, tmp_path, old_build, repro, line, code):
     write_case(tmp_path / "cases", "one", repro=repro, timeline=TIMELINE.replace("2.0.0", "1.12.1"))
     done = cli("replay", "--cases", "cases")
-    assert (done.returncode, f"{line} past bug caught" in done.stdout) == (code, True)
+    assert done.returncode == code
+    assert f"{line} past bug caught" in done.stdout

@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 from markdown_it import MarkdownIt
 
-from tests.nightlies.nights import run, save
 from tests.support.cases import PASSES, write_case
+from tests.support.nights import run, save
 from tests.support.wheel_index import NEXT, commit, night
 from torchcases.cli import main
 from torchcases.model.results import Results
@@ -22,7 +22,8 @@ def report(tmp_path, cases, capsys):
     def one_night(*runs, flags=()):
         files = [save(tmp_path / f"{number}.json", each) for number, each in enumerate(runs)]
         arguments = [*files, "--cases", cases, "--save-baseline", baseline, *flags]
-        arguments += ["--baseline", baseline] * baseline.exists()
+        if baseline.exists():
+            arguments += ["--baseline", baseline]
         arguments += ["--markdown", tmp_path / "report.md"]
         code = main(["report", *map(str, arguments)])
         return code, capsys.readouterr().out
@@ -203,8 +204,51 @@ def test_a_folder_stands_for_its_files_and_an_empty_one_is_no_pass(tmp_path, cas
     assert main(arguments) == 1
 
 
+@pytest.mark.dependencies
 def test_the_site_needs_no_results_but_a_report_does(tmp_path, cases, capsys):
     assert main(["report", "--cases", str(cases)]) == 2
     assert "name the results files" in capsys.readouterr().err
     assert main(["report", "--cases", str(cases), "--html", str(tmp_path / "site")]) == 0
     assert "Something goes wrong" in (tmp_path / "site" / "index.html").read_text()
+
+
+def test_a_file_without_verdicts_is_not_green_beside_a_good_one(report):
+    swept = run(0, "cuda", a=GOOD)
+    swept.results[0] = replace(swept.results[0], verdict=None)
+    code, out = report(run(0, a=GOOD), swept)
+    assert code == 3
+    assert "its results have no verdicts" in out
+
+
+def test_a_file_without_runs_is_not_green_beside_a_good_one(report, tmp_path):
+    code, out = report(run(0, a=GOOD), flags=[save(tmp_path / "empty.json")])
+    assert code == 3
+    assert "empty.json" in out
+
+
+def test_older_results_neither_recover_nor_replace_the_baseline(report):
+    report(run(3, a=GOOD))
+    report(run(1, a=BAD))
+    code, out = report(run(2, a=GOOD))
+    assert code == 3
+    assert "older than the baseline's" in out
+    assert "Recovered" not in out
+    assert f"first bad {night(1)}" in section(report(run(0, a=BAD))[1], "Ongoing surprises")
+
+
+@pytest.mark.parametrize("how", [{"threads": 2}, {"env": {"ATEN_CPU_CAPABILITY": "default"}}])
+def test_two_conditions_never_merge_in_a_baseline(report, how):
+    report(run(2, a=GOOD), replace(run(2, a=BAD), **how))
+    code, out = report(run(1, a=GOOD))
+    assert code == 3
+    assert "its results are missing" in out
+    assert "Recovered" not in out
+    assert "1 recovered" in report(run(0, a=GOOD), replace(run(0, a=GOOD), **how))[1]
+
+
+def test_the_report_to_file_repeats_the_variables(report, tmp_path):
+    report(replace(run(2, a=GOOD), env={"A": "b c"}))
+    report(replace(run(1, a=BAD), env={"A": "b c"}))
+    page = (tmp_path / "report.md").read_text()
+    assert "`env 'A=b c' python repro.py`" in page
+    assert f"--bad {night(1)} '--env=A=b c'" in page
