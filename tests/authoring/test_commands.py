@@ -106,10 +106,10 @@ def test_a_real_case_is_recorded_as_it_stands_in_the_corpus(
     assert found == [entry.describe() for entry in original.timeline("cpu")[-2:]]
 
 
-def with_dynamo(standin, text=""):
-    python = standin()
+def with_dynamo(standin, **how):
+    python = standin(**how)
     (package,) = python.parents[1].glob("lib/*/site-packages/torch")
-    (package / "_dynamo.py").write_text(text)
+    (package / "_dynamo.py").touch()
     return python
 
 
@@ -117,6 +117,12 @@ def test_record_writes_a_preload_where_fork_and_fresh_agree(cli, standin, tmp_pa
     folder = write_case(tmp_path / "cases", "one", repro="import torch\nimport torch._dynamo")
     cli("record", "one", "--cases", "cases", "--python", with_dynamo(standin))
     assert load_case(folder).preload == ("torch._dynamo",)
+
+
+def test_what_torch_imports_by_itself_needs_no_preload(cli, cases, standin):
+    python = with_dynamo(standin, extra="from . import _dynamo")
+    assert cli("record", "ones", "--cases", cases, "--python", python).returncode == 0
+    assert load_case(cases / "ones").preload == ()
 
 
 @pytest.mark.parametrize("top", ["", 'preload = ["torch._dynamo"]'])

@@ -86,7 +86,8 @@ class Runner:
         finally:
             self._idle.put(slot)
         seen = interpret(attempt, script, source, self.device, self.settings.memory_gib)
-        seen = seen.without(self.condition.secrets)
+        slow = tuple(name for name in seen.slow_imports if name not in self._imported_anyway)
+        seen = replace(seen, slow_imports=slow).without(self.condition.secrets)
         how = "fresh" if seen.fresh else "forked"
         LOG.debug(
             "%s, %s, %.3f s: %s %s", script.path, how, seen.seconds, seen.describe(), seen.fault
@@ -138,6 +139,7 @@ class Runner:
             attempt = slot.run(PROBE, BARE)
             seconds = attempt.ending.seconds
         self._startup = 1 + 2 * seconds
+        self._imported_anyway = attempt.facts.get("slow_imports", [])  # by `import torch` itself
         self.probed = probed = read_probe(attempt, self.build, self.condition)
         self.record, self.version, self.unusable = probed.record, probed.version, probed.unusable
         self.condition = replace(self.condition, device=probed.device)
