@@ -104,6 +104,6 @@ def lint(session: nox.Session) -> None:
 
 @nox.session(python=False, default=False)
 def bench(session: nox.Session) -> None:
-    """Our runner against three others, on the same scripts and build."""
-    command = [sys.executable, "benchmarks/runners.py", *session.posargs]
-    session.run(*command, env={"PYTHONPATH": str(ROOT / "src")})
+    """Our runner against other ways to run the same scripts and variants, on the same build."""
+    for script in ("benchmarks/runners.py", "benchmarks/variants.py"):
+        session.run(sys.executable, script, *session.posargs, env={"PYTHONPATH": str(ROOT / "src")})

@@ -6,6 +6,7 @@ import pytest
 
 from tests.conftest import ROOT
 from tests.support.gpu import GARBAGE, HOPPER, NO_GPU, REFUSES, gru
+from torchcases.model.results import Results
 
 pytestmark = pytest.mark.dependencies
 
@@ -16,6 +17,17 @@ def nox(python_m, tmp_path):
     for name in ("noxfile.py", "pyproject.toml"):
         shutil.copy(ROOT / name, tmp_path)
     return lambda *arguments, **how: python_m("nox", "--script-mode=none", *arguments, **how)
+
+
+@pytest.mark.parametrize(
+    ("session", "flags", "expected"),
+    [("cases", [], False), ("cases-cuda", [], True), ("cases-cuda", ["--no-variants"], False)],
+)
+def test_which_sessions_ask_for_variants(nox, standin, tmp_path, session, flags, expected):
+    gru(tmp_path, REFUSES)
+    nox("-s", session, "--", "--cases=cases", f"--python={standin(card=HOPPER)}", *flags)
+    (file,) = (tmp_path / "results").iterdir()
+    assert Results.read(file).runs[0].variants is expected
 
 
 def test_the_cuda_session_stops_at_once_without_a_gpu(nox):

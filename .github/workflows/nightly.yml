@@ -39,7 +39,7 @@ jobs:
           python-version: "3.12"
       - &install
         run: python -m pip install .
-      - run: torchcases run --torch nightly --device "$DEVICE" --json "results/$DEVICE-nightly.json"
+      - run: torchcases run --torch nightly --variants --device "$DEVICE" --json "results/$DEVICE-nightly.json"
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         with:

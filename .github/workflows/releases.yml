@@ -60,7 +60,7 @@ jobs:
       - *checkout
       - *python
       - *install
-      - run: torchcases run --torch "$TORCH" --device "$DEVICE" --discard --json "results/$DEVICE-$TORCH.json"
+      - run: torchcases run --torch "$TORCH" --variants --device "$DEVICE" --discard --json "results/$DEVICE-$TORCH.json"
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         with:

@@ -4,8 +4,10 @@ import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from torchcases._variants.load import Questions
 from torchcases.builds.targets import select
 from torchcases.errors import UsageError
+from torchcases.model._checks import CheckId
 from torchcases.model._selection import Shard, known_tags, refuse_misspelt, unrecorded
 from torchcases.model.case import DEVICES, SCRIPTS, Case
 from torchcases.model.load import case_folders, cases_root, load_case, load_corpus
@@ -26,6 +28,7 @@ def run(
     torch: _Words = (),
     python: _Words = (),
     device: str = "cpu",
+    variants: bool = False,
     tags: _Words = (),
     shard: str | None = None,
     threads: int = 1,
@@ -51,25 +54,34 @@ def run(
             raise UsageError(f"{name} is {number!r}. Give a whole number above 0.")
     variables = {name: str(value) for name, value in (env or {}).items()}
     root = cases_root(None if cases is None else Path(cases))
-    corpus = load_corpus(case_folders(root, _texts(names)))
+    questions = Questions()
+    ids = [name for name in _texts(names) if CheckId.named(name).variant]
+    plain = [name for name in _texts(names) if name not in ids]
+    corpus = load_corpus(case_folders(root, plain) if plain or not ids else [])
     errors = [*corpus.errors, *filter(None, map(unrecorded, corpus.cases))]
     chosen = [case for case in corpus.cases if case.timelines]
     if wanted := set(_texts(tags)):
         refuse_misspelt(wanted, known_tags(load_corpus(case_folders(root)).cases))
         chosen = [case for case in chosen if wanted.intersection(case.tags)]
+    expanded, unloadable = questions.variants(chosen if variants else [])
+    expanded = list(dict.fromkeys([*expanded, *(questions.named(root, name) for name in ids)]))
     if shard is not None:
         try:
-            share = Shard.parse(shard).share(case.name for case in chosen)
+            part = Shard.parse(shard)
         except ValueError as error:
             raise UsageError(f"{error}.") from None
+        share = part.share(case.name for case in chosen) | part.share(v.api.name for v in expanded)
         chosen = [case for case in chosen if case.name in share]
+        expanded = [variant for variant in expanded if variant.api.name in share]
 
     settings = Settings(jobs, fresh, threads, max_memory, variables)
-    engine = Engine(device, settings, discard, as_nightly, strict, repeat, shard or "")
+    engine = Engine(device, settings, discard, as_nightly, strict, repeat, shard or "", variants)
     targets = select(_texts(torch), _texts(python), device, env=variables)
     checks = [(case, script) for case in chosen for script in SCRIPTS]
-    results = engine.check(dict.fromkeys(targets, checks)) if checks else Results()
-    results.errors += map(str, errors)
+    results = Results()
+    if checks or expanded:
+        results = engine.check(dict.fromkeys(targets, checks), variants=expanded)
+    results.errors += map(str, [*errors, *unloadable])
     return results
 
 

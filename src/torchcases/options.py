@@ -96,6 +96,10 @@ def add_runner_options(add: Add) -> None:
 
 def add_judging_options(add: Add) -> None:
     add("--tag", action="append", default=[], help="only cases with this tag (repeatable)")
+    add(
+        "--variants", action="store_true", help="also try the cases that have variants on every API"
+    )
+    add("--no-variants", action="store_true", help="do not, even where a session would")
     add("--shard", type=_shard, metavar="I/N", help="only the Ith of N even shares of the cases")
     add("--as-nightly", action="store_true", help="judge every build by each case's last entry")
     add(

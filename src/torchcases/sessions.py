@@ -60,6 +60,8 @@ class MatrixRun:
         path.unlink(missing_ok=True)
         session.notify("summary")
         command = [sys.executable, "-m", "torchcases", "run", *build, "--device", device]
+        if torch == "nightly" or BY_NAME[device].is_gpu:
+            command.append("--variants")
         # The user's own path stays, so that a torch on it is noticed.
         search = filter(None, [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")])
         try:

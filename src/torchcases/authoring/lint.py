@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from torchcases._variants.load import has_variants
 from torchcases.authoring.draft import source_key
 from torchcases.authoring.lint_scripts import lint_scripts
 from torchcases.authoring.paste import has_home, parse
@@ -86,6 +87,8 @@ def _story(case: Case) -> Problems:
     bugs = [entry for entry in entries if entry.bug]
     if not entries:
         yield "format", f"has no timeline. Run `torchcases record {case.name}`."
+    elif has_variants(case):
+        return  # its own scripts may pass everywhere, since they are only one of its variants
     elif all(entry.outcomes == ("ok",) and not entry.warns for entry in entries):
         yield "cpu", "repro.py shows its problem on no release. Sharpen it, and record again."
     elif case.kind == "framework-bug" and not bugs:

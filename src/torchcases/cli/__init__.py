@@ -22,6 +22,7 @@ COMMANDS = {
     "new": "start a case, from a saved thread if you have one",
     "record": "write a case's timeline from real runs",
     "lint": "check cases for what would make them untrustworthy",
+    "coverage": "say how much of torch's API the variants cover",
     "replay": "count the past bugs that a nightly would have caught",
     "report": "merge results files into a summary, Markdown or a site",
     "builds": "list, install or prune torch builds",

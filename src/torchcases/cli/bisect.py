@@ -5,15 +5,18 @@ It assumes one transition between the two ends; `torchcases sweep` shows them al
 
 import argparse
 import shlex
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+from torchcases._variants.load import Questions
 from torchcases.bisection import candidates
 from torchcases.bisection.finding import describe
 from torchcases.bisection.search import Search, Subject
 from torchcases.builds.gpu import require_gpu
 from torchcases.errors import CannotRun, Exit, UsageError, shown
-from torchcases.files import read_script
+from torchcases.files import read_script, write_text
+from torchcases.model._checks import CheckId
 from torchcases.model._devices import BY_NAME
 from torchcases.model.case import DEFAULT_TIMEOUT, SCRIPTS
 from torchcases.model.load import case_folders, cases_root, load_case
@@ -24,7 +27,7 @@ from torchcases.options import add_cases_option, add_runner_options, positive_fl
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("subject", metavar="SCRIPT|NAME", help="a Python file, or the name of a case")
+    add("subject", metavar="SCRIPT|NAME", help="a Python file, or the name of a case or a variant")
     add(
         "--good",
         required=True,
@@ -44,7 +47,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    subject, device = _subject(args), args.device
+    with tempfile.TemporaryDirectory(prefix="torchcases-") as scratch:
+        return _bisect(args, _subject(args, Path(scratch).resolve()))
+
+
+def _bisect(args: argparse.Namespace, subject: Subject) -> int:
+    device = args.device
     if BY_NAME[device].is_nvidia:
         require_gpu()
     good, bad = (candidates.named(word, device) for word in (args.good, args.bad))
@@ -65,14 +73,26 @@ def run(args: argparse.Namespace) -> int:
         condition = subject.settings.condition(device).without_secrets()
         flags = [*condition.device.flags, *condition.flags]
         sweep = shlex.join(["torchcases", "sweep", shown(subject.script.path), *flags])
+        if CheckId.named(args.subject).variant:
+            show = shlex.join(["torchcases", "show", args.subject])
+            sweep = f"{show} > a.py && {shlex.join(['torchcases', 'sweep', 'a.py', *flags])}"
         print(describe(search, caveats, sweep))
     return Exit.OK
 
 
-def _subject(args: argparse.Namespace) -> Subject:
+def _subject(args: argparse.Namespace, scratch: Path) -> Subject:
     path = Path(args.subject)
     needs: tuple[str, ...] = ()
-    if path.suffix == ".py" or (path.is_file() and path.name != "case.toml"):
+    if CheckId.named(args.subject).variant and not path.is_file():
+        variant, which = (
+            Questions().named(cases_root(args.cases), args.subject),
+            args.script or "repro",
+        )
+        script = replace(Script.of(variant.question.case, which), path=scratch / f"{which}.py")
+        script = replace(script, threads=variant.question.threads)
+        write_text(script.path, variant.source(which))
+        needs = (*variant.question.case.needs, *variant.api.needs)
+    elif path.suffix == ".py" or (path.is_file() and path.name != "case.toml"):
         if args.script:
             raise UsageError(f"--script chooses within a case, but {path} is a script already.")
         read_script(path)

@@ -3,6 +3,7 @@
 import argparse
 
 from torchcases._json import inert_json
+from torchcases._variants.load import Questions
 from torchcases.asking.changes import compare, resolve
 from torchcases.cli import complain
 from torchcases.errors import CannotRun, Exit, shown
@@ -11,6 +12,7 @@ from torchcases.model.case import DEVICES
 from torchcases.model.load import case_folders, cases_root, load_corpus
 from torchcases.model.matrix import load_matrix
 from torchcases.options import add_cases_option
+from torchcases.reports._variant_text import describe_shifts, shifts
 from torchcases.reports.changes import as_json, as_markdown, as_text
 
 
@@ -37,10 +39,15 @@ def run(args: argparse.Namespace) -> int:
             f"{shown(root)}: no case has a {args.device} timeline for either release, so nothing "
             "was compared. Check --cases, --device and --tag."
         )
+    variants, errors = Questions().variants(cases)
+    errors += corpus.errors
+    shifted = shifts(variants, old.listed, new.listed, args.device)
     if args.json:
-        print(inert_json(as_json(comparison)))
+        rows = [each._asdict() | {"variant": each.variant.name} for each in shifted]
+        print(inert_json(as_json(comparison) | {"variants": rows}))
     else:
-        print(as_markdown(comparison) if args.markdown else as_text(comparison))
-    for error in corpus.errors:
+        text = as_markdown(comparison) if args.markdown else as_text(comparison)
+        print("\n\n".join(filter(None, [text, describe_shifts(shifted, markdown=args.markdown)])))
+    for error in errors:
         complain(error)
-    return Exit.USAGE if corpus.errors else Exit.OK
+    return Exit.USAGE if errors else Exit.OK

@@ -2,6 +2,8 @@
 
 import argparse
 
+from torchcases._variants.load import Questions
+from torchcases.authoring._lint_variants import lint_bugs_page, lint_variants
 from torchcases.authoring.lint import lint_case, lint_duplicates, lint_index
 from torchcases.errors import CannotRun, Exit, shown
 from torchcases.model.load import case_folders, cases_root, load_corpus
@@ -24,8 +26,12 @@ def run(args: argparse.Namespace) -> int:
     errors = [e for e in corpus.errors if not args.names or getattr(e.path, "parent", 0) in folders]
     problems = [*errors, *(problem for case in chosen for problem in lint_case(case))]
     problems += lint_duplicates(chosen, corpus.cases)
-    if not args.names and not errors:
-        problems += lint_index(root, corpus.cases)
+    variants, unloadable = Questions().variants(chosen)
+    errors += unloadable
+    are_all = not args.names and not errors
+    problems += [*unloadable, *lint_variants(variants, are_all=are_all)]
+    if are_all:
+        problems += [*lint_index(root, corpus.cases), *lint_bugs_page(root, variants)]
     for problem in problems:
         print(printable(str(problem)))
     print(f"{count(len(problems), 'problem')} in {count(len(folders), 'case')}")

@@ -7,6 +7,9 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from torchcases._variants.load import Questions
+from torchcases.authoring import _variant_timelines
+from torchcases.authoring._lint_variants import lint_entries
 from torchcases.authoring._symptom_files import as_toml, derive_symptoms
 from torchcases.authoring.derive import Refusal, derive
 from torchcases.authoring.measure import Lab, Samples, _by_case, adopt
@@ -16,6 +19,7 @@ from torchcases.cli import complain
 from torchcases.errors import CannotRun, Error, Exit, UsageError, shown
 from torchcases.files import read_text, write_text
 from torchcases.model import _symptoms
+from torchcases.model._checks import CheckId
 from torchcases.model.case import SCRIPTS, Case, Entry
 from torchcases.model.load import case_folders, cases_root, load_corpus, parse_case
 from torchcases.model.matrix import load_matrix
@@ -29,6 +33,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("names", nargs="*", metavar="NAME", help="cases to record")
     add("--all", action="store_true", help="record every case")
+    add(
+        "--variants",
+        action="store_true",
+        help="record their variants instead; with no names, those that each build has no record of",
+    )
     add_cases_option(add)
     add_build_options(add)
     add(
@@ -46,10 +55,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if not (args.names or args.all or args.files):
+    if not (args.names or args.all or args.files or args.variants):
         raise UsageError("name the cases to record, or pass --all.")
     if args.files and (args.torch or args.python):
         raise UsageError("--from runs nothing, so it does not go with --torch or --python.")
+    if args.variants or any(CheckId.named(name).variant for name in args.names):
+        return _record_variants(args)
     corpus = load_corpus(case_folders(cases_root(args.cases), args.names))
     problems: list[Error] = list(corpus.errors)
     digests = {case.name: list(map(case.digest, SCRIPTS)) for case in corpus.cases}
@@ -73,6 +84,44 @@ def run(args: argparse.Namespace) -> int:
             problems.append(error)
     if not recorded and not problems:
         raise CannotRun("there are no results for any case, so nothing was recorded.")
+    for problem in problems:
+        complain(problem)
+    return max((problem.exit_code for problem in problems), default=Exit.OK)
+
+
+def _record_variants(args: argparse.Namespace) -> int:
+    root, questions = cases_root(args.cases), Questions()
+    ids = [name for name in args.names if CheckId.named(name).variant]
+    names = [name for name in args.names if name not in ids]
+    corpus = load_corpus(case_folders(root, names) if names or not ids else [])
+    variants, errors = questions.variants(corpus.cases)
+    variants = list(dict.fromkeys([*variants, *(questions.named(root, name) for name in ids)]))
+    problems: list[Error] = [*corpus.errors, *errors, *lint_entries(variants)]
+    if not variants and not problems:
+        raise CannotRun("none of these cases has a variants.toml, so nothing was recorded.")
+    if args.files:
+        found = _variant_timelines.adopt(list(map(Results.read, args.files)), variants)
+        if not found:
+            raise CannotRun(
+                "those files hold no plain run of today's variants. Run with --variants."
+            )
+    elif problems:
+        found = []
+    else:
+        settings = settings_from(args)
+        words = args.torch or ([] if args.python else ["all"])
+        targets = select(words, args.python, args.device, env=settings.env)
+        across, only_gaps = (
+            Across(args.device, settings, args.discard),
+            not (args.names or args.all),
+        )
+        found = [_variant_timelines.measure(across, targets, variants, only_gaps=only_gaps)]
+    how = {"accept_regression": args.accept_regression, "dry_run": args.dry_run}
+    for measured in found:
+        outcomes = list(_variant_timelines.save(measured, variants, **how))
+        problems += [each for each in outcomes if isinstance(each, Error)]
+        lines = [each for each in outcomes if isinstance(each, str)]
+        print(printable("\n".join(lines or ["No variant was recorded."])), flush=True)
     for problem in problems:
         complain(problem)
     return max((problem.exit_code for problem in problems), default=Exit.OK)

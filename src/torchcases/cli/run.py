@@ -12,7 +12,9 @@ from pathlib import Path
 import pytest
 
 from torchcases._outputs import claim_outputs
+from torchcases._variants.load import Questions
 from torchcases.errors import CannotRun, Exit, UsageError, shown
+from torchcases.model._checks import CheckId
 from torchcases.model.load import case_folders, cases_root, load_corpus
 from torchcases.options import (
     add_build_options,
@@ -35,7 +37,7 @@ _HIDDEN = (
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("names", nargs="*", metavar="NAME", help="cases to run (default: all)")
+    add("names", nargs="*", metavar="NAME", help="cases or variants to run (default: all)")
     add_cases_option(add)
     add_build_options(add)
     add_judging_options(add)
@@ -52,7 +54,10 @@ def run(args: argparse.Namespace) -> int:
         junit = getattr(args, "pytest --junitxml") + getattr(args, "pytest --junit-xml")
         claim_outputs(args.json, [Path(name).expanduser() for name in junit])
     root = cases_root(args.cases)
-    folders = case_folders(root, args.names)
+    questions = Questions()
+    ids = [questions.named(root, name).name for name in args.names if CheckId.named(name).variant]
+    args.passed_on = [*args.passed_on, *(f"--variant={name}" for name in ids)]
+    folders = case_folders(root, [CheckId.named(name).case for name in args.names])
     if not folders:
         raise CannotRun(
             f"{shown(root)} holds no cases, so nothing ran. `torchcases new` starts one."

@@ -36,6 +36,13 @@ class CheckId(NamedTuple):
         """The `case` of its result, so that a reader of format 1 keeps variants apart."""
         return f"{self.case}[{self.variant}]" if self.variant else self.case
 
+    @staticmethod
+    def named(name: str, script: str = "repro") -> CheckId:
+        case, bracket, variant = name.partition("[")
+        if bracket and variant.endswith("]"):
+            return CheckId(case, script, variant[:-1])
+        return CheckId(name, script)
+
 
 @dataclass(frozen=True)
 class Condition:

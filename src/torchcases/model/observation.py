@@ -22,6 +22,7 @@ class Observation:
     fresh: bool = False
     off_device: bool = False  # it was given a GPU, and ended without having touched it
     slow_imports: tuple[str, ...] = ()  # those that it ended with, of the modules worth preloading
+    stage: str = ""  # of a variant: where it failed
 
     def without(self, secrets: Sequence[str]) -> "Observation":
         """With `secrets` hidden wherever the script showed them. Short ones could be any word."""
@@ -40,6 +41,8 @@ class Observation:
         text = f"{self.outcome} {self.type}" if self.outcome == "raises" else self.outcome
         if self.message:
             text += f' "{shorten(self.message, width)}"'
+        if self.stage:
+            text += f" in its {self.stage}"
         if self.at:
             text += f" at `{shorten(self.at[-1], width)}`"
         return text

@@ -69,6 +69,7 @@ class Result:
     note: str = ""
     digest: str = ""
     skip: str = ""  # the kind of skip; see model/timeline.py
+    control: str = ""  # of a variant: the outcome of its fix, if that was run
 
     def to_json(self) -> dict[str, Any]:
         own = {name: getattr(self, name) for name in _names(Result) if name != "observed"}
@@ -107,6 +108,7 @@ class Run:
     env: dict[str, str] = field(default_factory=dict)  # without secrets
     shard: str = ""
     notes: tuple[str, ...] = ()  # what made the run differ from the usual, such as a fallback
+    variants: bool = False  # they were asked for
 
     @property
     def condition(self) -> Condition:

@@ -36,7 +36,7 @@ def find_line(text: str, key: str, section: tuple[str, int] | None = None) -> in
     header = None
     text = _TOKENS.sub(lambda token: token[0].replace("\n", "\n#"), text)
     for number, line in enumerate(text.split("\n"), 1):
-        if opened := re.match(r"\s*\[\[?\s*([\w-]+)\s*\]", line):
+        if opened := re.match(r"\s*\[\[?\s*\"?([\w.-]+)\"?\s*\]", line):
             seen[opened[1]] = seen.get(opened[1], -1) + 1
             here = opened[1], seen[opened[1]]
             if section is None and opened[1] == key:

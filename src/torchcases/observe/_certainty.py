@@ -6,10 +6,14 @@
 | record | several forks | they agree, and so does a fresh run at each end of a new range    |
 | sweep  | a fresh run   | always, but for a hang (`observe_fresh`)                          |
 | bisect | a fresh run   | as for sweep, and both ends of the boundary repeat it (`repeats`) |
+
+Variants first run in batches. `run` believes a group of surprises when fresh runs repeat a sample
+of it (`sample_of_group`). `record` runs a variant alone at each end of a failure.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 from torchcases.model._fragments import choose_fragment
 from torchcases.model._symptoms import is_same, symptom_of
@@ -24,6 +28,8 @@ from torchcases.observe.settings import Script
 
 CONFIRMATIONS = 2  # fresh runs
 _PATIENCE = 2  # times the timeout, after a hang: one slow moment must not decide anything
+T = TypeVar("T")
+_GROUP_SAMPLE = 4
 _SAMPLES = 12  # runs of a script over all builds, at least, so that a flaky one shows
 # Another heap and other kernels. `record` keeps only a symptom that survives both, since one that
 # comes from stray memory or from the vector width would differ on the next machine.
@@ -81,6 +87,11 @@ class Tally:
         """Only what new workers show every time is the fork's doing. Anything rarer is flaky."""
         again = (self.runner.observe(self.script, new_worker=True) for _ in range(CONFIRMATIONS))
         return all(self.verdict_of(seen) is verdict for seen in again)
+
+
+def sample_of_group(group: Sequence[T]) -> Sequence[T]:
+    """Spread over the group, since its neighbours are variants of one API."""
+    return group[:: -(-len(group) // _GROUP_SAMPLE)]
 
 
 def rounds_to_record(builds: int, *, fresh: bool) -> int:

@@ -8,12 +8,14 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from torchcases._variants.question import Variant
 from torchcases.builds._driver import acquire
 from torchcases.builds.build import Target
 from torchcases.errors import CannotRun
 from torchcases.model._checks import CheckId
 from torchcases.model.case import Case
 from torchcases.model.results import BuildRecord, Result, Results, Run
+from torchcases.observe._variant_checks import check_variants
 from torchcases.observe.check import check_all
 from torchcases.observe.runner import Runner
 from torchcases.observe.settings import Settings, default_jobs
@@ -32,13 +34,17 @@ class Engine:
     strict: bool = False
     repeat: int = 1
     shard: str = ""  # only noted in the results: whoever chooses the checks applies it
+    with_variants: bool = False  # likewise
 
-    def check(self, wanted: Mapping[Target, Checks], title: str = "") -> Results:
+    def check(
+        self, wanted: Mapping[Target, Checks], title: str = "", variants: Sequence[Variant] = ()
+    ) -> Results:
         """Judge each build's checks. A build that cannot be used gives a run with an error."""
 
         def work(target: Target, runner: Runner) -> Run:
             futures = self.start(runner, wanted[target]).values()
             results = [future.result() for future in futures]
+            results += self.check_variants(runner, variants).values()
             return replace(self.new_run(target.label, runner), results=results)
 
         done: dict[Target, Run | CannotRun] = {}
@@ -59,6 +65,9 @@ class Engine:
         ids = (CheckId(case.name, script) for case, script in checks)
         return dict(zip(ids, futures, strict=True))
 
+    def check_variants(self, runner: Runner, variants: Sequence[Variant]) -> dict[Variant, Result]:
+        return check_variants(runner, variants, as_nightly=self.as_nightly, repeat=self.repeat)
+
     def new_run(self, label: str, runner: Runner | None = None) -> Run:
         """A run with no results yet. Without a runner, nothing is known of its build."""
         condition = runner.condition if runner else self.settings.condition(self.device)
@@ -72,6 +81,7 @@ class Engine:
             threads=condition.threads,
             env=dict(condition.without_secrets().env),
             shard=self.shard,
+            variants=self.with_variants,
             notes=tuple(runner.notes) if runner else (),
         )
 

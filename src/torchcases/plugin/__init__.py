@@ -25,6 +25,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add = parser.getgroup("torchcases").addoption
     add_build_options(add)
     add_judging_options(add)
+    add("--variant", action="append", default=[], metavar="ID", help="of its case, only this one")
     add("--strict-wording", action="store_true", help="fail on a verdict of reworded too")
 
 
@@ -67,13 +68,22 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
     ours = [item for item in items if isinstance(item, CaseItem)]
     tags = set(config.option.tag)
     names = {item.case.name for item in ours if not tags or tags.intersection(item.case.tags)}
-    if config.option.shard:
-        names = config.option.shard.share(names)
-    if dropped := {item for item in ours if item.case.name not in names}:
+    kept = [item for item in ours if item.case.name in names]
+    if shard := config.option.shard:
+        # Cases and APIs are shared out apart, so that --variants moves no case to another shard.
+        apis = {item: item.variants[0].api.name for item in kept if item.variants}
+        share = shard.share(apis.values())
+        share |= shard.share(item.case.name for item in kept if item not in apis)
+        kept = [item for item in kept if apis.get(item, item.case.name) in share]
+    if dropped := set(ours) - set(kept):
         config.hook.pytest_deselected(items=list(dropped))
         items[:] = [item for item in items if item not in dropped]
     # One build after another, so that each is installed, imported and discarded once.
-    items.sort(key=lambda item: item.position if isinstance(item, CaseItem) else -1)
+    items.sort(key=_turn)
+
+
+def _turn(item: pytest.Item) -> tuple[int, bool]:
+    return (item.position, bool(item.variants)) if isinstance(item, CaseItem) else (-1, False)
 
 
 @pytest.hookimpl(wrapper=True)

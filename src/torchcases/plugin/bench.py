@@ -10,6 +10,8 @@ from typing import Any
 
 import pytest
 
+from torchcases._variants.load import Questions
+from torchcases._variants.question import Variant
 from torchcases.builds._driver import acquire
 from torchcases.builds.build import Build, Target
 from torchcases.builds.targets import select
@@ -51,7 +53,12 @@ class Bench:
             strict=options.strict_wording,
             repeat=options.repeat,
             shard=str(options.shard or ""),
+            with_variants=options.variants and not options.no_variants,
         )
+        self.questions = Questions()
+        self._coming: list[Variant] = []  # these run together, when the first is asked for
+        self._judged: dict[Variant, Result | None] = {}
+        self._facts: tuple[object, dict[str, Any]] = None, {}
         self._held = ExitStack()  # builds that xdist's workers share
         self._open = ExitStack()
         self._target: Target | None = None
@@ -74,13 +81,14 @@ class Bench:
     def is_on(self, target: Target) -> bool:
         return target == self._target
 
-    def switch(self, target: Target, wanted: Wanted) -> None:
+    def switch(self, target: Target, wanted: Wanted, variants: Sequence[Variant] = ()) -> None:
         """Get `target` ready, and start on `wanted` at once if this process may run ahead."""
         self.release()
-        self._target = target
+        self._target, self._coming, self._judged = target, list(variants), {}
         try:
             with self._uncaptured():
-                self._runner = self._open.enter_context(self.engine.open(target, len(wanted)))
+                scripts = len(wanted) + len(variants)
+                self._runner = self._open.enter_context(self.engine.open(target, scripts))
             self._start(wanted)
         except CannotRun as error:
             self._error = str(error)
@@ -99,11 +107,27 @@ class Bench:
                 self._error = str(error)
         raise CannotRun(self._error)
 
+    def results_of(self, variants: Sequence[Variant]) -> list[Result]:
+        """For those that apply. Raises CannotRun if the build in use cannot be had."""
+        if not self._error and variants[0] not in self._judged:
+            assert self._runner is not None
+            due, self._coming = list(dict.fromkeys([*self._coming, *variants])), []
+            try:
+                self._judged |= dict.fromkeys(due) | self.engine.check_variants(self._runner, due)
+            except CannotRun as error:
+                self._error = str(error)
+        if self._error:
+            raise CannotRun(self._error)
+        return list(filter(None, map(self._judged.pop, variants)))
+
     def run_facts(self) -> dict[str, Any]:
         """What the ledger needs to know of the build in use, in a form that xdist can send."""
         assert self._target is not None
-        run = self.engine.new_run(self._target.label, self._runner)
-        return asdict(replace(run, error=self._error))
+        state = self._target, self._runner, self._error, self._runner and len(self._runner.notes)
+        if self._facts[0] != state:
+            run = self.engine.new_run(self._target.label, self._runner)
+            self._facts = state, asdict(replace(run, error=self._error))
+        return self._facts[1]
 
     def unreported(self) -> Iterator[Result]:
         """What had finished, ahead of pytest, when the run was interrupted."""

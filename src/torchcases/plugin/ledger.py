@@ -9,8 +9,11 @@ import pytest
 from torchcases.errors import Error, Exit
 from torchcases.model.results import BuildRecord, Result, Results, Run, build_from_json
 from torchcases.plugin.bench import BENCH
+from torchcases.reports._variant_groups import one_for_each_group
 from torchcases.reports.summary import summarise
 from torchcases.text import printable
+
+_MOST_REPEATS = 100  # variants that fail as another does
 
 
 class Ledger:
@@ -33,17 +36,16 @@ class Ledger:
             if report.failed and "case.toml::" in report.nodeid:  # as when an xdist worker dies
                 self.results.interrupted = True
         elif "bad_case" in facts:
-            self.results.errors.append(facts["bad_case"])
+            if facts["bad_case"] not in self.results.errors:  # cases share a catalogue
+                self.results.errors.append(facts["bad_case"])
         else:
-            run = self._run(facts)
-            if "result" in facts:
-                run.results.append(Result.from_json(facts["result"]))
+            self._run(facts).results += map(Result.from_json, facts["results"])
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[str, str, str] | None:
         facts = getattr(report, "torchcases", None)
         # The summary states these once, so they stay out of pytest's list of failures.
-        if facts is not None and report.failed and "result" not in facts:
+        if facts is not None and report.failed and not facts.get("results"):
             return "could not run", "E", "COULD NOT RUN"
         return None
 
@@ -64,6 +66,9 @@ class Ledger:
                 except Error as error:
                     self._unwritten.append(error)
         bench.release()
+        surprises = [result for run in self.results.runs for result in run.surprises]
+        if len(surprises) - len(one_for_each_group(surprises)) > _MOST_REPEATS:
+            self._config.option.tbstyle = "no"  # the summary has a line for each group
         if exitstatus == pytest.ExitCode.OK and self.results.runs and self.exit_code:
             ran = any(run.ran for run in self.results.runs)
             session.exitstatus = (
@@ -92,8 +97,7 @@ class Ledger:
     def _run(self, facts: dict[str, Any]) -> Run:
         key = facts["label"], build_from_json(facts["build"])
         if key not in self._runs:
-            known = {name: value for name, value in facts.items() if name != "result"}
-            self._runs[key] = replace(Run(**known), build=key[1], results=[])
+            self._runs[key] = replace(Run(**facts), build=key[1], results=[])
             self.results.runs.append(self._runs[key])
         run = self._runs[key]
         run.error = run.error or facts["error"]

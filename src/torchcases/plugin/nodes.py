@@ -1,13 +1,16 @@
 """Cases as pytest's collectors and items."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import pytest
 
+from torchcases._variants.load import has_variants
+from torchcases._variants.question import Variant
 from torchcases.builds.build import Target
-from torchcases.errors import CannotRun, FileError, shown
+from torchcases.errors import CannotRun, FileError, UsageError, shown
+from torchcases.model._checks import CheckId
 from torchcases.model._selection import unrecorded
 from torchcases.model.case import SCRIPTS, Case
 from torchcases.model.load import load_case
@@ -30,6 +33,8 @@ class CaseFolder(pytest.Directory):
 
 class CaseFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
+        from torchcases.plugin._variant_items import variant_items  # which builds on this module
+
         try:
             case = load_case(self.path.parent)
             if problem := unrecorded(case):
@@ -37,6 +42,7 @@ class CaseFile(pytest.File):
             first = self.config.stash.setdefault(_FOLDERS, {}).setdefault(case.name, case.path)
             if first != case.path:
                 raise FileError(case.path, f"has the same name as {shown(first)}. Rename one.")
+            variants, only_variants = self._variants(case)
         except FileError as error:
             # An item, because an error in collection would stop every other case from running.
             yield BadCase.from_parent(self, name="load", message=str(error))
@@ -45,9 +51,24 @@ class CaseFile(pytest.File):
             self._mark(tag)
         device = self.config.option.device
         for position, target in enumerate(self.config.stash[BENCH].targets):
-            for script in SCRIPTS:
-                name = f"{script}[{target.label}-{device}]"
+            suffix = f"[{target.label}-{device}]"
+            for script in () if only_variants else SCRIPTS:
+                name = script + suffix
                 yield CaseItem.from_parent(self, name=name, case=case, script=script, at=position)
+            yield from variant_items(self, variants, position, suffix)
+
+    def _variants(self, case: Case) -> tuple[list[Variant], bool]:
+        """Those to run, and whether they were named one by one."""
+        bench = self.config.stash[BENCH]
+        ids = [name for name in self.config.option.variant if CheckId.named(name).case == case.name]
+        try:
+            if ids:
+                return [bench.questions.named(case.path, name) for name in ids], True
+        except UsageError as error:
+            raise FileError(case.path, str(error)) from None
+        if bench.engine.with_variants and has_variants(case):
+            return list(bench.questions.of(case).variants.values()), False
+        return [], False
 
     def _mark(self, tag: str) -> None:
         if tag in _ACTIVE_MARKS or not tag[0].isalpha() or set(tag) & set(":( "):
@@ -83,6 +104,8 @@ class BadCase(Reported):
 
 
 class CaseItem(Reported):
+    variants: Sequence[Variant] = ()  # in place of a script
+
     def __init__(self, *, case: Case, script: str, at: int, **rest: Any) -> None:
         super().__init__(**rest)
         self.case, self.script, self.position = case, script, at
@@ -95,11 +118,7 @@ class CaseItem(Reported):
 
     def runtest(self) -> None:
         bench = self.config.stash[BENCH]
-        if not bench.is_on(self.target):
-            self._first = True
-            coming = self.session.items if bench.runs_ahead else [self]
-            same = (i for i in coming if isinstance(i, CaseItem) and i.position == self.position)
-            bench.switch(self.target, [(item.case, item.script) for item in same])
+        self._prepare()
         try:
             self._outcome = bench.result(self.case, self.script)
         except (CannotRun, FileError) as error:
@@ -112,10 +131,7 @@ class CaseItem(Reported):
             report.outcome, report.longrepr = "failed", printable(str(result))
             return {"bad_case": str(result)}
         if not isinstance(result, Result):
-            if self._first:
-                report.outcome, report.longrepr = "failed", printable(str(result))
-            else:
-                self._skip(report, f"torch {self.target.label} could not be run")
+            self._could_not_run(report, result)
             return facts
         assert result.verdict is not None
         self.user_properties.append(("verdict", result.verdict.value))
@@ -126,9 +142,25 @@ class CaseItem(Reported):
             report.outcome, report.wasxfail = "skipped", printable(f"known bug: {self.case.title}")
         elif result.verdict.fails(self.config.option.strict_wording):
             build = build_from_json(facts["build"])
-            text = explain_failure(self.case, result, build, facts["device"], self._rerun())
+            rerun = rerun_command(self.case, self._rerun_flags())
+            text = explain_failure(self.case, result, build, facts["device"], rerun)
             report.outcome, report.longrepr = "failed", text
-        return facts | {"result": result.to_json()}
+        return facts | {"results": [result.to_json()]}
+
+    def _prepare(self) -> None:
+        bench = self.config.stash[BENCH]
+        if not bench.is_on(self.target):
+            self._first = True
+            coming = self.session.items if bench.runs_ahead else [self]
+            same = [i for i in coming if isinstance(i, CaseItem) and i.position == self.position]
+            scripts = [(item.case, item.script) for item in same if not item.variants]
+            bench.switch(self.target, scripts, [v for item in same for v in item.variants])
+
+    def _could_not_run(self, report: pytest.TestReport, error: CannotRun | None) -> None:
+        if self._first:
+            report.outcome, report.longrepr = "failed", printable(str(error))
+        else:
+            self._skip(report, f"torch {self.target.label} could not be run")
 
     def _skip(self, report: pytest.TestReport, reason: str) -> None:
         report.outcome, report.longrepr = (
@@ -136,7 +168,7 @@ class CaseItem(Reported):
             (str(self.path), 1, printable(f"Skipped: {reason}")),
         )
 
-    def _rerun(self) -> str:
+    def _rerun_flags(self) -> list[str]:
         options = self.config.option
         condition = self.config.stash[BENCH].engine.settings.condition(options.device)
         own = changed_flags(options, add_runner_options)
@@ -149,4 +181,4 @@ class CaseItem(Reported):
             flags.append("--strict")
         if options.repeat > 1:
             flags.append(f"--repeat={options.repeat}")
-        return rerun_command(self.case, flags)
+        return flags

@@ -3,13 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from torchcases._variants.load import Questions
 from torchcases.errors import Exit
+from torchcases.model._checks import CheckId
 from torchcases.model.case import Case
 from torchcases.model.matrix import load_matrix
 from torchcases.model.results import Results, Run, Verdict
 from torchcases.model.timeline import Skip, expect
 from torchcases.model.versions import parse_version
 from torchcases.reports._coverage import is_judged, missing_shards, superseded_by, with_conditions
+from torchcases.reports._variant_groups import find_case, group_findings, group_gaps
 from torchcases.reports.history import (
     History,
     Job,
@@ -29,6 +32,7 @@ class Finding:
     first_bad: Sighting
     last_good: Sighting | None = None
     rechecked: bool = True  # if not, `now` is the last time that it ran
+    others: tuple[str, ...] = ()  # variants that it stands for
 
 
 @dataclass(frozen=True)
@@ -109,6 +113,9 @@ def compare(
         if key not in retired
     }
     found.next_baseline = as_results(kept, [*jobs, *expected])
+    found.new, found.ongoing = group_findings(found.new), group_findings(found.ongoing)
+    found.recovered, found.reworded = map(group_findings, (found.recovered, found.reworded))
+    found.lost, found.retired = group_gaps(found.lost), group_gaps(found.retired)
     for findings in (found.new, found.ongoing):
         findings.sort(key=lambda f: (f.now.result.verdict is not Verdict.REGRESSION, f.key.case))
     return found
@@ -184,19 +191,22 @@ def _find_gaps(found: Comparison, absent: History, cases: Mapping[str, Case]) ->
     runs = {Job.of(run): run for run in found.results.runs if not run.error}
     results = {Key(Job.of(run), r.case, r.script): r for run, r in found.results}
     # Unless these are the cases that ran, one's absence from them does not mean its removal.
-    same_cases = not found.results.errors and all(key.case in cases for key in results)
+    same_cases = not found.results.errors and all(
+        CheckId.named(key.case).case in cases for key in results
+    )
+    questions = Questions()
     for key, past in absent.items():
-        if run := runs.get(key.job):  # otherwise the whole job is reported, once
-            skipped = results.get(key)
+        run, is_variant = runs.get(key.job), bool(CheckId.named(key.case).variant)
+        # A job without a run is reported whole, once. One without variants did not ask for them.
+        if run and (run.variants or not is_variant):
+            skipped, case = results.get(key), find_case(cases, key.case, questions)
             gap = Gap(key, past[-1], (skipped and skipped.reason) or "it has no result")
-            if same_cases and key.case not in cases:
+            if same_cases and case is None:
                 found.retired.append(replace(gap, reason="the case has been removed"))
                 continue
             # Hosted runners come with and without AVX-512, by chance.
             by_chance = skipped is not None and skipped.skip == "processor"
-            if by_chance or (
-                key.case in cases and _no_longer_applies(cases[key.case], key.script, run)
-            ):
+            if by_chance or (case and not is_variant and _no_longer_applies(case, key.script, run)):
                 found.retired.append(gap)
                 continue
             found.lost.append(gap)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from torchcases._variants.groups import and_the_rest
 from torchcases.errors import Exit
 from torchcases.model.results import Verdict
 from torchcases.reports.comparison import Comparison, Finding, Gap
@@ -89,17 +90,18 @@ def _surprise(finding: Finding, found: Comparison) -> Item:
     assert result.observed is not None
     where = version_range(finding) if found.has_baseline else f"on {version}"
     where += "" if finding.rechecked else f"; not checked since {version}"
-    text = f"{result.verdict}, {shorten(result.reason, 300)} ({where}). Observed:"
+    text = f"{result.verdict}, {shorten(result.reason, 450)} ({where}). Observed:"
     return Item(str(finding.key), text, result.observed.describe())
 
 
 def _recovery(finding: Finding) -> Item:
     before, now = finding.first_bad, finding.now
     state = "only reworded" if now.result.verdict is Verdict.REWORDED else now.result.verdict
+    rest = and_the_rest([finding.key.case, *finding.others])
     return Item(
         str(finding.key),
         f"{state} on {now.run.build.version}; "
-        f"its verdict was {before.result.verdict} from {before.run.build.version}",
+        f"its verdict was {before.result.verdict} from {before.run.build.version}{rest}",
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from textwrap import indent
 
 from torchcases.errors import shown
+from torchcases.model._checks import CheckId
 from torchcases.model._devices import BY_NAME
 from torchcases.model.case import Case
 from torchcases.model.load import cases_root
@@ -27,18 +28,25 @@ def describe_build(build: BuildRecord, device: str) -> str:
 
 
 def rerun_command(case: Case, flags: Sequence[str]) -> str:
-    elsewhere = [] if case.path.parent == cases_root() else ["--cases", shown(case.path.parent)]
-    return shlex.join(["torchcases", "run", case.name, *elsewhere, *flags])
+    return shlex.join(["torchcases", "run", case.name, *_cases_flag(case), *flags])
+
+
+def _cases_flag(case: Case) -> list[str]:
+    return [] if case.path.parent == cases_root() else ["--cases", shown(case.path.parent)]
 
 
 def explain_failure(case: Case, result: Result, build: BuildRecord, device: str, rerun: str) -> str:
     seen = result.observed
     assert seen is not None
+    script = shown(case.script(result.script))
+    if CheckId.named(case.name).variant:
+        script = shlex.join(["torchcases", "show", case.name, *_cases_flag(case)])
     rows = [
         ("case", case.title),
-        ("script", shown(case.script(result.script))),
+        ("script", script),
         ("expected", result.expected),
         ("observed", seen.describe(400)),
+        ("the fix", result.control),
         *(("warned", warning) for warning in seen.warnings[:3]),
         ("note", result.note),
         ("build", describe_build(build, device)),

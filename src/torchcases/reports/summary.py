@@ -6,6 +6,7 @@ from itertools import zip_longest
 
 from torchcases.model.results import Result, Results, Run, Verdict
 from torchcases.model.versions import parse_version
+from torchcases.reports._variant_groups import one_for_each_group, plain_results
 from torchcases.text import count, printable, shorten
 
 # Worst last: a case's cell shows the worse of its two scripts.
@@ -31,12 +32,18 @@ def summarise(results: Results) -> str:
     runs = results.runs
     lines = [*grid(runs), ""] if len(runs) > 1 else []
     lines += [f"{_name(run)}: {describe_tally(run)}" for run in runs]
-    for run, result in results:
-        verdict = result.verdict
-        if (verdict and verdict.fails(strict=True)) or result.note:
-            where = f"{result.case} {result.script}, {_name(run)}"
-            lines.append(f"  {verdict}: {where}: {shorten(result.reason or result.note, 200)}")
     for run in runs:
+        notable = [r for r in run.results if (r.verdict and r.verdict.fails(strict=True)) or r.note]
+        for result in one_for_each_group(notable):
+            where = f"{result.case} {result.script}, {_name(run)}"
+            why = shorten(result.reason or result.note, 400)
+            lines.append(f"  {result.verdict}: {where}: {why}")
+    for run in runs:
+        if unmeasured := [result for result in run.results if result.skip == "unmeasured"]:
+            first, number = unmeasured[0], count(len(unmeasured), "variant")
+            lines.append(
+                f"note: {_name(run)}: {number} skipped, as {first.case} is: {first.reason}."
+            )
         lines += [f"note: {_name(run)}: {note}" for note in run.notes]
         if skipped := sum(result.skip == "numpy" for result in run.results):
             lines.append(
@@ -60,7 +67,7 @@ def grid(runs: Sequence[Run]) -> list[str]:
     cells: dict[str, list[str]] = {}
     order = [" ", *_SYMBOLS]
     for column, run in enumerate(runs):
-        for result in run.results:
+        for result in plain_results(run):
             row = cells.setdefault(result.case, ["!" if r.error else " " for r in runs])
             row[column] = max(row[column], _symbol(result), key=order.index)
     if not cells:
@@ -106,12 +113,17 @@ def _name(run: Run) -> str:
     return f"torch {run.build.version} on {run.condition.name}"
 
 
+def _counts(tally: Counter[Verdict | None]) -> str:
+    return ", ".join(f"{tally[verdict]} {verdict}" for verdict in Verdict if tally[verdict])
+
+
 def describe_tally(run: Run) -> str:
-    tally = Counter(result.verdict for result in run.results)
-    parts = [f"{tally[verdict]} {verdict}" for verdict in Verdict if tally[verdict]]
+    plain = Counter(result.verdict for result in plain_results(run))
+    variants = Counter(result.verdict for result in run.results) - plain
+    parts = [_counts(plain), f"variants: {_counts(variants)}" if variants else ""]
+    text = "; ".join(filter(None, parts))
     if run.error:
-        parts.append(f"could not run: {run.error}")
-    text = ", ".join(parts)
+        text = ", ".join(filter(None, [text, f"could not run: {run.error}"]))
     reasons = {result.reason for result in run.results}
     if not run.ran and len(reasons) == 1:
         text += f" ({reasons.pop()})"

@@ -5,10 +5,12 @@ import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from torchcases._variants.load import Questions
 from torchcases.model._checks import thread_variables
 from torchcases.model.case import SCRIPTS, Case
 from torchcases.model.matrix import load_matrix
 from torchcases.model.results import Run, Verdict
+from torchcases.reports._variant_groups import find_case
 from torchcases.reports.comparison import Comparison, Finding
 from torchcases.reports.digest import version_range
 from torchcases.reports.history import Sighting
@@ -34,10 +36,10 @@ def upstream_reports(found: Comparison, cases: Mapping[str, Case]) -> list[Upstr
             groups.setdefault(f"{key.case}-{key.script}-{_slug(finding.now.run)}", []).append(
                 finding
             )
-    reports = []
+    reports, questions = [], Questions()
     for name, findings in groups.items():
         findings.sort(key=lambda finding: finding.now.version)
-        case = cases.get(findings[0].key.case)
+        case = find_case(cases, findings[0].key.case, questions)
         reports.append(Upstream(name, _report(findings, case), _bisect(findings[-1])))
     return reports
 

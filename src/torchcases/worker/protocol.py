@@ -7,6 +7,9 @@ The host sends a server one request at a time, as a JSON line on a socket, with 
 
 The first server sends Ready when it starts. A script's process appends Facts, a JSON line at a
 time, to the job's `report`. That is a file, so that a crash loses none of them.
+
+Variants run as one script, in a folder of its own. It reads a Batch from batch.json there, and
+appends a Row for each variant to the file `rows`.
 """
 
 from __future__ import annotations
@@ -85,3 +88,15 @@ if TYPE_CHECKING:  # Python 3.7 has no TypedDict
         slow_imports: list[str]
         settled: bool  # none of the script's code is left to run
         worker_fault: str  # the traceback of a mistake in the worker itself
+
+    class Batch(TypedDict):
+        pieces: list[str]  # of code
+        groups: list[list[list[int]]]  # each group shares a process; each variant is some pieces
+        timeout: float  # for each variant
+        fork: bool  # if not, all run in the script's own process
+
+    class Row(TypedDict, total=False):
+        outcome: str
+        type: str
+        message: str
+        piece: int  # which of the variant's pieces failed

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import dis
 import json
 import os
@@ -56,7 +57,7 @@ def watch_warnings(note: Callable[[str], None]) -> None:
     warnings.showwarning = show
 
 
-def describe(error: BaseException, script: str) -> End:
+def describe(error: BaseException, script: str, with_traceback: bool = True) -> End:
     steps: list[TracebackType] = []
     step = error.__traceback__
     while step is not None:
@@ -66,10 +67,11 @@ def describe(error: BaseException, script: str) -> End:
         step = step.tb_next
     files = [step.tb_frame.f_code.co_filename for step in steps]
     own = [step for step, file in zip(steps, files) if file == script]
-    try:
-        text = "".join(traceback.format_exception(type(error), error, steps[0] if steps else None))
-    except Exception:
-        text = type(error).__name__
+    text = type(error).__name__
+    if with_traceback:
+        with contextlib.suppress(Exception):
+            first = steps[0] if steps else None
+            text = "".join(traceback.format_exception(type(error), error, first))
     lines = [step.tb_lineno for step in own][-20:]
     if isinstance(error, SystemExit):
         if error.code not in (None, 0):

@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import itertools
 import re
 
 from torchcases.authoring.lint_scripts import checks_in
@@ -10,16 +11,18 @@ from torchcases.observe.runner import Runner
 from torchcases.observe.settings import Script, Settings
 
 SPOIL = """
-def spoil(value):
-    import numpy, torch
-    if isinstance(value, (list, tuple)):
-        return type(value)(map(spoil, value)) if type(value) in (list, tuple) else value
+def spoil(value, change):
+    import numpy, torch, warnings
+    warnings.warn("a value was spoilt")
+    if type(value) in (list, tuple):
+        return type(value)(spoil(item, change) for item in value)
     if isinstance(value, torch.nn.Parameter) or getattr(value, "is_sparse", False):
         return value
     if isinstance(value, (torch.Tensor, numpy.ndarray, float, int)):
-        return value * 3 + 1
+        return change(value)
     return value
 """
+CHANGES = ["lambda x: x * 3 + 1", "lambda x: x[None]"]
 
 
 class NoteFailures(ast.NodeTransformer):
@@ -50,11 +53,17 @@ def mutants(source):
     sites = [
         n for n, node in enumerate(nodes) if id(node) not in inside and hasattr(node, "lineno")
     ]
-    for number in sorted(sites, key=lambda n: (-nodes[n].lineno, n)):
+    # Statements first, and the last of them first, since those most often reach a check.
+    sites.sort(key=lambda n: (not isinstance(nodes[n], ast.stmt), -nodes[n].lineno, n))
+    for number, change in itertools.product(sites, CHANGES):
+        if not isinstance(nodes[number], ast.stmt | ast.Constant):
+            continue
         mutant = copy.deepcopy(tree)
         node = list(ast.walk(mutant))[number]
         if isinstance(node, ast.Assign | ast.AugAssign | ast.Return) and node.value:
-            node.value = ast.Call(ast.Name("spoil"), [node.value], [])
+            node.value = ast.Call(ast.Name("spoil"), [node.value, ast.Name(change)], [])
+        elif change != CHANGES[0]:
+            continue
         elif isinstance(node, ast.Expr) and id(nodes[number].value) not in inside:
             node.value = ast.Constant(None)
         elif isinstance(node, ast.Constant) and type(node.value) in (int, float, bool):

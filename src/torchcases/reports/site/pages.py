@@ -7,10 +7,12 @@ from urllib.parse import quote
 
 import jinja2
 
+from torchcases.model._checks import CheckId
 from torchcases.model.case import KINDS, Case, Expected
 from torchcases.model.matrix import load_matrix
 from torchcases.model.results import Results
 from torchcases.model.timeline import spans
+from torchcases.reports._variant_groups import one_for_each_group
 from torchcases.reports.case_text import affected, fix_diff
 from torchcases.reports.failure import describe_build
 from torchcases.reports.site.folder import PAGES
@@ -25,6 +27,7 @@ def render(results: Results, cases: Sequence[Case]) -> dict[str, str]:
     matrix = load_matrix()
     grid = Grid(results, matrix)
     templates = _environment()
+    named = {CheckId.named(result.case).case for _, result in results}
     shared = {"results": results, "columns": grid.columns}
     site = {name: (files(__package__) / "assets" / name).read_text("utf-8") for name in _ASSETS}
     all_rows = []
@@ -47,8 +50,11 @@ def render(results: Results, cases: Sequence[Case]) -> dict[str, str]:
         rows=all_rows,
         kinds=KINDS,
         tags=sorted({tag for case in cases for tag in case.tags}),
-        surprises=[(run, result) for run in results.runs for result in run.surprises],
-        unknown=sorted({result.case for _, result in results} - {case.name for case in cases}),
+        surprises=[
+            (run, result) for run in results.runs for result in one_for_each_group(run.surprises)
+        ],
+        unknown=sorted(named - {case.name for case in cases}),
+        linked={case.name for case in cases},
     )
     return site
 

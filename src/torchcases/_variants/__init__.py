@@ -1,0 +1,1 @@
+"""Cases that are tried on every API of the catalogue. See docs/variants.md."""

@@ -1,0 +1,86 @@
+"""Finding the variants of cases, and one variant by its id."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+
+from torchcases._variants.catalogue import Catalogue, folder_for
+from torchcases._variants.question import FILE, Question, Variant
+from torchcases._variants.triage import Triage
+from torchcases.errors import FileError, UsageError, suggest
+from torchcases.model._checks import CheckId
+from torchcases.model.case import Case
+from torchcases.model.load import case_folders, load_case
+
+
+def has_variants(case: Case) -> bool:
+    return (case.path / FILE).is_file()
+
+
+class Questions:
+    """Reads each catalogue and each case's variants once. Its methods raise FileError."""
+
+    def __init__(self) -> None:
+        self._shared: dict[Path, tuple[Catalogue, Triage]] = {}
+        self._questions: dict[Path, Question] = {}
+
+    def of(self, case: Case) -> Question:
+        if case.path not in self._questions:
+            self._questions[case.path] = Question(case, *self.catalogue(folder_for(case.path)))
+        return self._questions[case.path]
+
+    def catalogue(self, folder: Path) -> tuple[Catalogue, Triage]:
+        if folder not in self._shared:
+            self._shared[folder] = Catalogue(folder), Triage(folder)
+        return self._shared[folder]
+
+    def variants(self, cases: Iterable[Case]) -> tuple[list[Variant], list[FileError]]:
+        """A bad file hides no other case's variants, and gives one error."""
+        found: list[Variant] = []
+        errors: dict[str, FileError] = {}
+        for case in filter(has_variants, cases):
+            try:
+                found += self.of(case).variants.values()
+            except FileError as error:
+                errors[str(error)] = error
+        return found, list(errors.values())
+
+    def find(self, case: Case, label: str) -> Variant | None:
+        return self.of(case).variants.get(label) if has_variants(case) else None
+
+    def named(self, root: Path, name: str) -> Variant:
+        """From an id as the user typed it. Raises UsageError."""
+        check = CheckId.named(name)
+        case = load_case(case_folders(root, [check.case])[0])
+        if variant := self.find(case, check.variant):
+            return variant
+        labels = self.of(case).variants if has_variants(case) else {}
+        api = check.variant.partition("-")[0]
+        near = [label for label in labels if label.partition("-")[0] == api] or labels
+        remedy = suggest(check.variant, near) or " `torchcases list --variants` shows them."
+        raise UsageError(f"{case.name} has no variant {check.variant!r}.{remedy}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class VariantCase(Case):
+    """A variant, for code that shows or reports a case."""
+
+    variant: Variant = field(repr=False)
+
+    @staticmethod
+    def of(variant: Variant) -> "VariantCase":
+        case = variant.question.case
+        facts = {item.name: getattr(case, item.name) for item in fields(Case)}
+        facts["title"] = f"{case.title}: {variant.label}"
+        facts["threads"] = variant.question.threads
+        return VariantCase(**facts, variant=variant)
+
+    @property
+    def name(self) -> str:
+        return self.variant.name
+
+    def source(self, which: str) -> str:
+        return self.variant.source(which)
+
+    def digest(self, which: str) -> str:
+        return self.variant.digest

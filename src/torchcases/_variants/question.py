@@ -1,0 +1,185 @@
+"""A case with a variants.toml, and its variants."""
+
+from __future__ import annotations
+
+import ast
+import hashlib
+import itertools
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+
+from torchcases._variants.catalogue import LABEL, Api, Catalogue, Values
+from torchcases._variants.template import Piece, Template
+from torchcases._variants.timelines import History, read_timelines
+from torchcases._variants.triage import Triage
+from torchcases.errors import suggest
+from torchcases.files import read_text
+from torchcases.model._checks import CheckId
+from torchcases.model.case import SCRIPTS, Case
+from torchcases.model.table import Table
+
+FILE = "variants.toml"
+_KEYS = ("from", "edges", "may_refuse", "only", "threads", "timeout")
+_LIMITS = ("only", "inputs_at_least")
+_DEFAULT_TIMEOUT = 30.0  # a batch's first variant pays for slow imports, and for starting CUDA
+_MOST_VARIANTS = 25_000  # whose timelines fit in a file of 1 MiB
+
+
+@dataclass(frozen=True)
+class _Choice:
+    """One value of an axis. That of the default has no label."""
+
+    label: str
+    values: Values
+    only: re.Pattern[str] | None = None
+    inputs_at_least: int = 0
+
+    def suits(self, api: Api) -> bool:
+        if self.inputs_at_least and _count(api.values["inputs"]) < self.inputs_at_least:
+            return False
+        return not self.only or bool(self.only.search(f"{api.name} {api.values['inputs']}"))
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Variant:
+    question: Question = field(repr=False)
+    api: Api = field(repr=False)
+    label: str
+    values: Values
+    helpers: list[str] = field(repr=False)
+    digest: str
+
+    @property
+    def name(self) -> str:
+        return CheckId(self.question.case.name, "repro", self.label).name
+
+    @property
+    def history(self) -> History | None:
+        """None if it was never recorded, or has changed since."""
+        recorded = self.question.recorded.get(self.label)
+        return recorded.history if recorded and recorded.digest == self.digest else None
+
+    def pieces(self, which: str) -> list[Piece]:
+        return self.question.templates[which].fill(self.values, self.helpers)
+
+    def source(self, which: str) -> str:
+        return "".join(piece.text for piece in self.pieces(which))
+
+
+class Question:
+    def __init__(self, case: Case, catalogue: Catalogue, triage: Triage) -> None:
+        self.case, self.catalogue, self.triage = case, catalogue, triage
+        self.templates = {which: Template(case.script(which)) for which in SCRIPTS}
+        self.recorded = read_timelines(case.path)
+        path = case.path / FILE
+        self._top = top = Table.parse(read_text(path), path)
+        axes = [key for key, value in top.data.items() if isinstance(value, dict)]
+        top.allow([*_KEYS, *axes])
+        top.require("from", '["elementwise"]')
+        self._lists = set(top.strings("from", sorted(catalogue.lists)))
+        self._only_edges = top.data.get("edges") == "only"
+        self._has_edges = self._only_edges or top.flag("edges")
+        self.may_refuse = top.flag("may_refuse")
+        self.timeout = top.number("timeout", most=600) or _DEFAULT_TIMEOUT
+        self.threads = int(top.number("threads", most=1024, whole=True) or 0) or case.threads
+        self._suited = _Choice("", {}, _regex(top))
+        self._axes = [self._axis(name) for name in axes]
+
+    @cached_property
+    def variants(self) -> dict[str, Variant]:
+        """By label."""
+        found: dict[str, Variant] = {}
+        for api in self.catalogue.apis.values():
+            if self._lists.isdisjoint(api.lists) or not self._suited.suits(api):
+                continue
+            for variant in self._variants_of(api):
+                if variant.label in found:
+                    raise api.error(f"two variants are called {variant.name}. Rename a value.")
+                if not self.triage.is_dropped(variant.name):
+                    found[variant.label] = variant
+                if len(found) > _MOST_VARIANTS:
+                    self._top.fail("from", f"gives over {_MOST_VARIANTS} variants. Split the case.")
+        return found
+
+    def _variants_of(self, api: Api) -> Iterator[Variant]:
+        own = [_Choice("", {}), *(_Choice(label, mode) for label, mode in api.modes.items())]
+        if self._only_edges:
+            own = []
+        if self._has_edges:
+            own += (_Choice(label, edge) for label, edge in api.edges.items())
+        axes = [[choice for choice in axis if choice.suits(api)] for axis in self._axes]
+        repro, fixed = self.templates["repro"], self.templates["fixed"]
+        for first, *others in itertools.product(own, *axes):
+            values = {**api.values, **first.values}
+            more = values.pop("with", "{}")
+            if "edge" in repro.names:
+                values["edge"] = more
+            elif more != "{}":
+                values["arguments"] = _merged(values.get("arguments", "{}"), more)
+            for choice in others:
+                values.update(choice.values)
+            values = {name: text for name, text in values.items() if name in repro.names}
+            helpers = self.catalogue.helpers_for(list(values.values()), repro.functions)
+            facts = [
+                repro.digest,
+                fixed.digest,
+                *itertools.chain(*sorted(values.items())),
+                *helpers,
+            ]
+            digest = hashlib.sha256("\0".join(facts).encode()).hexdigest()[:6]
+            label = "-".join(filter(None, [api.name, first.label, *(c.label for c in others)]))
+            yield Variant(self, api, label, values, helpers, digest)
+
+    def _axis(self, name: str) -> list[_Choice]:
+        table = Table(self._top.data[name], self._top.path, self._top.text, (name, 0))
+        assigned = self.templates["repro"].names & self.templates["fixed"].names
+        choices: list[_Choice] = []
+        for label, value in table.data.items():
+            if not LABEL.fullmatch(label):
+                table.fail(label, f"{label!r} goes into ids. Use letters, digits and underscores.")
+            data = value if isinstance(value, dict) else {name: value}
+            own = replace(table, data=data, parent_key=label)
+            values = {key: own.string(key) for key in data if key not in _LIMITS}
+            for key in values.keys() - assigned:
+                remedy = suggest(key, assigned) or " Assign it at the top level of both."
+                own.fail(key, f"the scripts do not assign {key!r}.{remedy}")
+            for key, text in values.items():
+                if problem := syntax_problem(text):
+                    own.fail(key, f"{key} {problem}")
+            least = int(own.number("inputs_at_least", most=99, whole=True) or 0)
+            choices.append(_Choice(label if choices else "", values, _regex(own), least))
+        if not choices:
+            table.fail("", f"[{name}] has no values. Add some, or remove it.")
+        return choices
+
+
+def syntax_problem(text: str) -> str:
+    """What keeps `text` from being an expression on every release, with the remedy."""
+    try:
+        ast.parse(text.strip(), mode="eval", feature_version=(3, 7))
+    except (SyntaxError, ValueError) as error:
+        return f"is not an expression in Python 3.7: {getattr(error, 'msg', error)}. Mend it."
+    return ""
+
+
+def _merged(arguments: str, more: str) -> str:
+    return more if arguments == "{}" else f"dict({arguments}, **{more})"
+
+
+def _regex(table: Table) -> re.Pattern[str] | None:
+    try:
+        return re.compile(table.string("only")) if "only" in table.data else None
+    except re.error as error:
+        table.fail("only", f"only is not a regular expression: {error}. Mend it.")
+
+
+@cache
+def _count(inputs: str) -> int:
+    """How many inputs there are. Anything but a plain list may hold any number."""
+    if not syntax_problem(inputs):
+        match ast.parse(inputs.strip(), mode="eval").body:
+            case ast.List(elts=items) if not any(isinstance(each, ast.Starred) for each in items):
+                return len(items)
+    return 99

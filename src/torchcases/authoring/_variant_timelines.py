@@ -1,0 +1,226 @@
+"""Measuring variants, and writing their timelines."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import pairwise
+
+from torchcases._variants.question import Question, Variant
+from torchcases._variants.states import ABSENT, FAILURES, OK, judge_state, state_of
+from torchcases._variants.timelines import FILE, History, Recorded, States, as_toml
+from torchcases.authoring.derive import Refusal
+from torchcases.builds.build import Target
+from torchcases.errors import CannotRun, Error
+from torchcases.files import write_text
+from torchcases.model.case import DEVICES
+from torchcases.model.matrix import load_matrix
+from torchcases.model.observation import Observation
+from torchcases.model.results import Results, Verdict
+from torchcases.model.versions import TorchVersion, parse_version
+from torchcases.observe._batches import NOT_RUN, observe_variants
+from torchcases.observe._variant_checks import can_run
+from torchcases.observe.across import Across
+from torchcases.observe.runner import Runner
+from torchcases.text import count, shorten
+
+_MISTAKES = ("NameError", "SyntaxError")
+_MISSING = ("AttributeError", "ModuleNotFoundError")
+
+
+@cache
+def _states(*names: str) -> States:
+    return frozenset(names)
+
+
+@dataclass
+class Measurements:
+    device: str
+    states: dict[TorchVersion, dict[Variant, States]] = field(default_factory=dict)
+    # Where the fix failed too. The newest build's error is kept, to explain a bad entry.
+    fix_fails: dict[TorchVersion, set[Variant]] = field(default_factory=lambda: defaultdict(set))
+    fix_errors: dict[Variant, tuple[TorchVersion, Observation]] = field(default_factory=dict)
+
+    def timeline(self, variant: Variant) -> dict[TorchVersion, States]:
+        """What was recorded before, with these measurements over it."""
+        found = dict(_by_release(variant.history, self.device))
+        for version in sorted(self.states):
+            if states := self.states[version].get(variant):
+                if variant in self.fix_fails[version] and all(
+                    ABSENT in earlier for v, earlier in found.items() if v < version
+                ):
+                    states = _states(ABSENT)
+                found[version] = states
+        return found
+
+
+@cache
+def _by_release(history: History | None, device: str) -> dict[TorchVersion, States]:
+    return history.by_release(device, load_matrix().listed()) if history else {}
+
+
+def measure(
+    across: Across, targets: Sequence[Target], variants: Sequence[Variant], *, only_gaps: bool
+) -> Measurements:
+    """With `only_gaps`, a variant runs only where it has no measurement yet."""
+    found = Measurements(across.device)
+    version_of: dict[Target, TorchVersion] = {}
+
+    def sample(runner: Runner, chosen: Sequence[Variant], *, alone: bool) -> None:
+        states = found.states.setdefault(runner.version, {})
+        for variant, seen in observe_variants(
+            runner, chosen, alone=set(chosen) if alone else ()
+        ).items():
+            if seen.fault == NOT_RUN:
+                continue
+            if seen.fault and seen.outcome == "raises":
+                raise CannotRun(f"{seen.fault}: {seen.traceback}")
+            state = state_of(seen, may_refuse=variant.question.may_refuse)
+            states[variant] = _states(*sorted({state, *states.get(variant, ())}))
+
+    def first_pass(target: Target, runner: Runner) -> None:
+        if runner.condition.device.name not in DEVICES:
+            raise CannotRun(f"variants have no timeline for {runner.condition.device.label}.")
+        version = version_of[target] = runner.version
+        chosen = [variant for variant, lack in can_run(runner, variants).items() if not lack]
+        if only_gaps:
+            chosen = [v for v in chosen if version not in _by_release(v.history, across.device)]
+        sample(runner, chosen, alone=False)
+        doubtful = [v for v in chosen if OK not in found.states[version].get(v, [OK])]
+        for variant, seen in observe_variants(runner, doubtful, "fixed").items():
+            if seen.outcome != "ok":
+                found.fix_fails[version].add(variant)
+                if version >= load_matrix().default:
+                    found.fix_errors[variant] = version, seen
+        if across.discard:  # the build will be gone before its neighbours are known
+            sample(runner, [v for v in doubtful if found.states[version][v] & FAILURES], alone=True)
+
+    _run(across, targets, first_pass, "Measuring")
+    if not across.discard:
+        ends: dict[TorchVersion, list[Variant]] = defaultdict(list)
+        for variant in variants:
+            for version in _ends_of_failures(found.timeline(variant)):
+                if variant in found.states.get(version, ()):
+                    ends[version].append(variant)
+
+        def second_pass(target: Target, runner: Runner) -> None:
+            sample(runner, ends[runner.version], alone=True)
+
+        _run(across, [t for t in targets if ends[version_of[t]]], second_pass, "Confirming")
+    return found
+
+
+def adopt(files: Sequence[Results], variants: Sequence[Variant]) -> list[Measurements]:
+    """From another machine's results, for each device. A row of an older script is passed over."""
+    by_name = {variant.name: variant for variant in variants}
+    found: dict[str, Measurements] = {}
+    for run, result in Results.merge(files):
+        variant, seen = by_name.get(result.case), result.observed
+        if variant is None or seen is None or seen.fault or result.digest != variant.digest:
+            continue
+        if run.device in DEVICES and not run.condition.flags and result.verdict != Verdict.FLAKY:
+            own = found.setdefault(run.device, Measurements(run.device))
+            state = state_of(seen, may_refuse=variant.question.may_refuse)
+            own.states.setdefault(parse_version(run.build.version), {})[variant] = _states(state)
+    return list(found.values())
+
+
+def save(
+    found: Measurements, variants: Sequence[Variant], *, accept_regression: bool, dry_run: bool
+) -> Iterator[str | Error]:
+    """Write each case's file. Gives a line for each, and an error for what is refused."""
+    listed = load_matrix().listed()
+    measured = [v for v in variants if any(v in each for each in found.states.values())]
+    timelines = {variant: found.timeline(variant) for variant in measured}
+    refused: set[Variant] = set()
+    for group, error in _bad_entries(found, timelines):
+        refused.update(group)
+        yield error
+    if not accept_regression and (worse := [v for v in measured if _has_regressed(found, v)]):
+        refused.update(worse)
+        yield Refusal(
+            f"{count(len(worse), 'variant')} got worse, such as {worse[0].name}. "
+            "File the regression, then record it with --accept-regression."
+        )
+    questions: dict[Question, list[Variant]] = {variant.question: [] for variant in variants}
+    for variant in measured:
+        if variant not in refused:
+            questions[variant.question].append(variant)
+    for question, own in questions.items():
+        before = as_toml(question.recorded)
+        recorded = {k: each for k, each in question.recorded.items() if k in question.variants}
+        for variant in own:
+            history = (variant.history or History()).replacing(
+                found.device, timelines[variant], listed
+            )
+            recorded[variant.label] = Recorded(variant.digest, history)
+        state = "unchanged"
+        if (text := as_toml(recorded)) != before:
+            state = "would change" if dry_run else "recorded"
+            if not dry_run:
+                write_text(question.case.path / FILE, text)
+                question.recorded = recorded
+        failing = sum(bool(timelines[v][max(timelines[v])] & FAILURES) for v in own)
+        if own or state != "unchanged":
+            yield (
+                f"{question.case.name}: {state} ({count(len(own), 'variant')} on {found.device}, "
+                f"of which {failing} fail on the newest build)"
+            )
+
+
+def _ends_of_failures(timeline: Mapping[TorchVersion, States]) -> set[TorchVersion]:
+    """The releases on either side of where a failure starts or stops, and the newest one."""
+    versions = sorted(timeline)
+    ends = {v for v in versions[:1] + versions[-1:] if timeline[v] & FAILURES}
+    for pair in pairwise(versions):
+        before, after = (timeline[version] for version in pair)
+        if before != after and (before | after) & FAILURES:
+            ends.update(version for version in pair if ABSENT not in timeline[version])
+    return ends
+
+
+def _has_regressed(found: Measurements, variant: Variant) -> bool:
+    """Where it was measured before, or on a build that is newer than the matrix."""
+    for version, states in found.states.items():
+        if variant.history and variant in states:
+            expected = variant.history.expected(found.device, version, load_matrix().listed())
+            passes = variant not in found.fix_fails[version]
+            for state in states[variant] if expected and ABSENT not in expected else ():
+                judged = judge_state(expected or (), state, control_passes=passes, as_recorded=True)
+                if judged.verdict is Verdict.REGRESSION:
+                    return True
+    return False
+
+
+def _bad_entries(
+    found: Measurements, timelines: Mapping[Variant, Mapping[TorchVersion, States]]
+) -> Iterator[tuple[list[Variant], Error]]:
+    """A new entry whose fix passes nowhere on a recent build would never test anything."""
+    by_api: dict[str, list[Variant]] = defaultdict(list)
+    for variant in timelines:
+        if variant.history is None:
+            by_api[variant.api.name].append(variant)
+    for group in by_api.values():
+        errors = [(v, *found.fix_errors[v]) for v in group if v in found.fix_errors]
+        telling = [each for each in errors if each[2].type in _MISTAKES]
+        is_new = not any(
+            v.history for v in group[0].question.variants.values() if v.api is group[0].api
+        )
+        if is_new and all(ABSENT in s for v in group for s in timelines[v].values()):
+            telling += [each for each in errors if each[2].type not in _MISSING]
+        for variant, version, seen in telling[:1]:
+            said = shorten(f"{seen.type or seen.outcome}: {seen.message}", 300)
+            problem = (
+                f"even the fixed twin fails on torch {version}, in its {seen.stage or 'run'}: "
+                f"{said}. Mend the entry. `torchcases show '{variant.name}'` prints the script."
+            )
+            yield group, variant.api.error(problem)
+
+
+def _run(
+    across: Across, targets: Sequence[Target], work: Callable[[Target, Runner], None], title: str
+) -> None:
+    done: dict[Target, CannotRun | None] = {}
+    across.run(targets, work, done, title)
+    for error in filter(None, done.values()):
+        raise CannotRun(f"{error} Nothing was recorded.")

@@ -1,0 +1,51 @@
+"""Say how much of a build's public API the variants cover, and what the catalogue lacks."""
+
+import argparse
+
+from torchcases._variants.catalogue import FOLDER, folder_for
+from torchcases._variants.load import Questions
+from torchcases._variants.states import ABSENT, UNCHECKED
+from torchcases._variants.triage import exclusions
+from torchcases.builds.targets import select
+from torchcases.cli import complain
+from torchcases.errors import Exit
+from torchcases.model.load import case_folders, cases_root, load_corpus
+from torchcases.model.matrix import load_matrix
+from torchcases.observe._engine import Engine
+from torchcases.observe._variant_checks import public_routines
+from torchcases.options import add_build_options, add_cases_option, settings_from
+from torchcases.reports._variant_text import describe_coverage
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_cases_option(parser.add_argument)
+    add_build_options(parser.add_argument)
+    parser.add_argument("--by-api", action="store_true", help="also print a line for each routine")
+
+
+def run(args: argparse.Namespace) -> int:
+    root, questions = cases_root(args.cases), Questions()
+    corpus = load_corpus(case_folders(root))
+    variants, errors = questions.variants(corpus.cases)
+    folder = folder_for(root / FOLDER)
+    catalogue, excluded = questions.catalogue(folder)[0], exclusions(folder).values()
+    engine, code = Engine(args.device, settings_from(args), args.discard), Exit.OK
+    for target in select(args.torch, args.python, args.device, env=engine.settings.env):
+        with engine.open(target, scripts=1) as runner:
+            names = public_routines(runner)
+        status = dict.fromkeys(names, "lacking")
+        status |= {name: "excluded" for name in names if any(e.fullmatch(name) for e in excluded)}
+        status |= {name: "covered" for name in names if name in catalogue.apis}
+        applying = [
+            variant
+            for variant in variants
+            if variant.history
+            and (states := variant.history.expected("cpu", runner.version, load_matrix().listed()))
+            and states.isdisjoint({ABSENT, UNCHECKED})
+        ]
+        print(describe_coverage(runner.record.version, status, applying, by_api=args.by_api))
+        if "lacking" in status.values():
+            code = Exit.SURPRISE
+    for error in (*corpus.errors, *errors):
+        complain(error)
+    return Exit.USAGE if corpus.errors or errors else code

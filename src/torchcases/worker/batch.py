@@ -1,0 +1,111 @@
+"""Running many variants in one process, each with globals of its own. See Batch in protocol.py."""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import json
+import os
+import signal
+import sys
+import warnings
+from types import CodeType
+from typing import TYPE_CHECKING
+
+from .report import describe
+
+if TYPE_CHECKING:
+    from .protocol import Batch, Row
+
+_NEEDS_A_NEW_PROCESS = 75  # an exit status
+_MOST_HANGS = 3
+_WAIT_FACTOR = 12  # a script that uses no processor time hangs after this many timeouts
+_M_PERTURB, _FILLING = -6, 190
+
+
+def main(launcher: str) -> None:
+    folder = os.path.dirname(launcher)
+    with open(os.path.join(folder, "batch.json")) as file:
+        _Runner(json.load(file), folder).run()
+
+
+class _Runner:
+    def __init__(self, batch: Batch, folder: str) -> None:
+        self._batch = batch
+        self._script = os.path.join(folder, "variant.py")
+        self._rows = os.path.join(folder, "rows")
+        self._file = os.open(self._rows, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+        self._compiled: dict[int, CodeType] = {}
+
+    def run(self) -> None:
+        if not self._batch["fork"]:
+            for group in self._batch["groups"]:
+                self._run_here(group)
+            return
+        hangs = 0
+        for group in self._batch["groups"]:
+            while group and hangs < _MOST_HANGS:
+                start = os.path.getsize(self._rows)
+                pid = os.fork()
+                if pid == 0:
+                    os._exit(self._run_here(group))
+                status = os.waitpid(pid, 0)[1]
+                with open(self._rows, "rb") as file:
+                    file.seek(start)
+                    group = group[file.read().count(b"\n") :]
+                if group and status != _NEEDS_A_NEW_PROCESS << 8:
+                    row = _death(status)
+                    self._write(row)
+                    group = group[1:]
+                    if row["outcome"] == "hang":
+                        hangs += 1
+
+    def _run_here(self, group: list[list[int]]) -> int:
+        # glibc then fills each new block, so a read of unset memory gives the same every time.
+        with contextlib.suppress(AttributeError):
+            ctypes.CDLL(None).mallopt(_M_PERTURB, _FILLING)
+        for pieces in group:
+            if self._batch["fork"]:  # either signal ends the process, even inside native code
+                signal.setitimer(signal.ITIMER_PROF, self._batch["timeout"])
+                signal.setitimer(signal.ITIMER_REAL, self._batch["timeout"] * _WAIT_FACTOR)
+            with warnings.catch_warnings():
+                row = self._run_one(pieces)
+            self._write(row)
+            if "CUDA error" in row.get("message", "") or "HIP error" in row.get("message", ""):
+                return _NEEDS_A_NEW_PROCESS  # the GPU's context may be unusable now
+        return 0
+
+    def _run_one(self, pieces: list[int]) -> Row:
+        generator = getattr(sys.modules["torch"], "default_generator", None)
+        if generator is not None:
+            generator.manual_seed(0)
+        names = {"__name__": "__main__", "__file__": self._script}
+        for position, number in enumerate(pieces):
+            try:
+                if number not in self._compiled:
+                    text = self._batch["pieces"][number]
+                    self._compiled[number] = compile(text, self._script, "exec", dont_inherit=True)
+                exec(self._compiled[number], names)
+            except SystemExit:
+                return {"outcome": "crash", "message": "sys.exit was called", "piece": position}
+            except Exception as error:
+                end = describe(error, self._script, with_traceback=False)
+                return {
+                    "outcome": end["outcome"],
+                    "type": end["type"],
+                    "message": end["message"][:600],
+                    "piece": position,
+                }
+        return {"outcome": "ok"}
+
+    def _write(self, row: Row) -> None:
+        os.write(self._file, json.dumps(row).encode() + b"\n")
+
+
+def _death(status: int) -> Row:
+    if not os.WIFSIGNALED(status):
+        return {"outcome": "crash", "message": f"left with status {os.WEXITSTATUS(status)}"}
+    number = os.WTERMSIG(status)
+    if number in (signal.SIGPROF, signal.SIGALRM):
+        return {"outcome": "hang", "message": "still running at the timeout"}
+    return {"outcome": "crash", "message": f"killed by {signal.Signals(number).name}"}
