@@ -51,6 +51,7 @@ class MatrixRun:
                 session.warn(str(error))
                 self._finish(session, Exit.CANNOT_RUN)
         build = ["--torch", torch]
+        with_variants = torch == "nightly" or BY_NAME[device].is_gpu
         if _names(session, "--torch", "--python"):
             if device in self._instead:
                 session.skip("the builds named after -- have run in its place")
@@ -60,7 +61,7 @@ class MatrixRun:
         path.unlink(missing_ok=True)
         session.notify("summary")
         command = [sys.executable, "-m", "torchcases", "run", *build, "--device", device]
-        if torch == "nightly" or BY_NAME[device].is_gpu:
+        if with_variants:
             command.append("--variants")
         # The user's own path stays, so that a torch on it is noticed.
         search = filter(None, [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")])

@@ -1,7 +1,10 @@
 """The real catalogue, on a real torch."""
 
+import shutil
+
 import pytest
 
+from tests.conftest import ROOT
 from tests.support.standin import layer_over
 
 pytestmark = pytest.mark.real
@@ -36,6 +39,16 @@ def test_a_nightly_would_have_caught_conv1ds_unchecked_bias(cli, old_build):
     name = "every_mixed_dtype[F.conv1d-third_narrower]"
     done = cli("run", name, "--python", old_build.python, "--as-nightly")
     assert "variants: 1 regression" in done.stdout
+
+
+def test_a_question_of_ones_own_can_use_the_built_in_catalogue(cli, new_build, tmp_path):
+    own = shutil.copytree(ROOT / "cases/every_value_and_gradient", tmp_path / "cases/every_fft")
+    (own / "timelines.toml").unlink()
+    (own / "variants.toml").write_text('from = ["fft"]')
+    flags = ["--cases", "cases", "--variants", "--python", new_build.python]
+    assert cli("record", *flags).returncode == 0
+    assert cli("run", *flags).returncode == 0
+    assert cli("lint", "--cases", "cases").stdout == "0 problems in 1 case\n"
 
 
 def test_every_public_routine_has_an_entry_or_an_exclusion(cli, new_build):

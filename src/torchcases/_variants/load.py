@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
+from functools import cache
 from pathlib import Path
 
-from torchcases._variants.catalogue import Catalogue, folder_for
+from torchcases._variants.catalogue import FOLDER, Catalogue, folder_for
 from torchcases._variants.question import FILE, Question, Variant
 from torchcases._variants.triage import Triage
 from torchcases.errors import FileError, UsageError, suggest
@@ -21,18 +22,17 @@ class Questions:
     """Reads each catalogue and each case's variants once. Its methods raise FileError."""
 
     def __init__(self) -> None:
-        self._shared: dict[Path, tuple[Catalogue, Triage]] = {}
+        self.catalogue, self._triage = cache(Catalogue), cache(Triage)
         self._questions: dict[Path, Question] = {}
 
     def of(self, case: Case) -> Question:
         if case.path not in self._questions:
-            self._questions[case.path] = Question(case, *self.catalogue(folder_for(case.path)))
+            folder = folder_for(case.path)
+            # Cases that only borrow the built-in catalogue have rulings of their own.
+            is_own = case.path.resolve().is_relative_to(folder.parent)
+            triage = self._triage(folder if is_own else case.path.parent / FOLDER)
+            self._questions[case.path] = Question(case, self.catalogue(folder), triage)
         return self._questions[case.path]
-
-    def catalogue(self, folder: Path) -> tuple[Catalogue, Triage]:
-        if folder not in self._shared:
-            self._shared[folder] = Catalogue(folder), Triage(folder)
-        return self._shared[folder]
 
     def variants(self, cases: Iterable[Case]) -> tuple[list[Variant], list[FileError]]:
         """A bad file hides no other case's variants, and gives one error."""

@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
     corpus = load_corpus(case_folders(root))
     variants, errors = questions.variants(corpus.cases)
     folder = folder_for(root / FOLDER)
-    catalogue, excluded = questions.catalogue(folder)[0], exclusions(folder).values()
+    catalogue, excluded = questions.catalogue(folder), exclusions(folder).values()
     engine, code = Engine(args.device, settings_from(args), args.discard), Exit.OK
     for target in select(args.torch, args.python, args.device, env=engine.settings.env):
         with engine.open(target, scripts=1) as runner:

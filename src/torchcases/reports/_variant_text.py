@@ -129,7 +129,7 @@ def bugs_page(variants: Sequence[Variant]) -> str:
         "",
         "## Regressions that came and went",
         "",
-        "Each of these was right, then failed, and then was right or refused. They are not triaged.",
+        "Each was right, then failed, and then was right or refused. They are not triaged.",
         "",
         "| Releases | Failure | Example | APIs |",
         "|---|---|---|---|",
