@@ -30,6 +30,8 @@ from torchcases.sessions import MatrixRun, lint_workflows, releases  # noqa: E40
 PROJECT = nox.project.load_toml(ROOT / "pyproject.toml")
 nox.needs_version = ">=2025.2.9"
 nox.options.default_venv_backend = "uv|virtualenv"
+# The tests start Python hundreds of times, and without bytecode each start compiles all it imports.
+BYTECODE = {"PYTHONDONTWRITEBYTECODE": None}
 matrix_run = MatrixRun(ROOT / "results")
 
 
@@ -70,7 +72,7 @@ def summary(session: nox.Session) -> None:
 def tests(session: nox.Session) -> None:
     """The project's own tests."""
     session.install("-e", ".", *nox.project.dependency_groups(PROJECT, "test"))
-    session.run("pytest", *(session.posargs or ["-n", "auto", "--dist", "worksteal"]))
+    session.run("pytest", *(session.posargs or ["-n", "auto", "--dist", "worksteal"]), env=BYTECODE)
 
 
 @nox.session(default=False, venv_backend="uv")
@@ -80,7 +82,7 @@ def lowest(session: nox.Session) -> None:
     # Named here too, since uv takes the lowest version only of what it is asked for directly.
     declared = PROJECT["project"]["dependencies"]
     session.install("--resolution=lowest-direct", "-e", ".", *declared, *tools)
-    session.run("pytest", *(session.posargs or ["-n", "auto", "-m", "dependencies"]))
+    session.run("pytest", *(session.posargs or ["-n", "auto", "-m", "dependencies"]), env=BYTECODE)
 
 
 @nox.session(default=False)
