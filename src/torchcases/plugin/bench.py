@@ -66,6 +66,10 @@ class Bench:
         self._error = ""
         self._ahead: dict[CheckId, Future[Result]] = {}
 
+    def __dir__(self) -> list[str]:
+        """Without `targets`, since pytest 8.0 reads each attribute of a plugin at once."""
+        return [name for name in super().__dir__() if name != "targets"]
+
     @cached_property
     def targets(self) -> list[Target]:
         try:
