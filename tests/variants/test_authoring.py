@@ -8,6 +8,7 @@ from tests.support.gpu import HOPPER
 from tests.support.wheel_index import night
 from tests.variants.conftest import TORCH
 from tests.variants.test_run import at_zero
+from torchcases.worker.processes import read_proc
 
 ENTRIES, QUESTION = "catalogue/apis/numbers.toml", "every_number/variants.toml"
 
@@ -38,7 +39,15 @@ def test_a_timeline_starts_where_the_fix_first_passes(came_and_went):
 def test_a_release_between_two_listed_ones_may_do_as_either_does(came_and_went):
     for change in ("", at_zero("return 7")):
         assert came_and_went.run(came_and_went.torch(change, "2.12.0")).returncode == 0
-    assert came_and_went.run(came_and_went.torch("twice = abs", "2.12.0")).returncode == 1
+    assert came_and_went.run(came_and_went.torch(at_zero("os.abort()"), "2.12.0")).returncode == 1
+
+
+@pytest.mark.skipif("avx512f" not in read_proc("cpuinfo"), reason="needs a processor with AVX-512")
+@pytest.mark.parametrize("faulty", ["avx2", None])
+def test_a_failure_of_one_kind_of_kernel_is_recorded_with_both_states(new_suite, faulty):
+    fault = f"return 7 if os.environ.get('ATEN_CPU_CAPABILITY') == {faulty!r} else 0"
+    new_suite.record(new_suite.torch(at_zero(fault)))
+    assert history(new_suite, "torch.negate-zero") == "cpu 2.13.0: ok or wrong"
 
 
 def test_diff_and_the_page_of_bugs_know_a_regression(came_and_went):

@@ -109,6 +109,12 @@ def test_a_failure_gives_a_script_that_shows_it_and_a_command_that_reruns_it(sui
     assert "AssertionError: 7" in alone.stderr
 
 
+def test_a_known_failure_may_not_become_another_with_other_kernels(new_suite):
+    new_suite.record(new_suite.torch(at_zero("return 7")))
+    done = new_suite.run(new_suite.torch(at_zero("os.abort()")), "--env=OTHER=kernels")
+    assert done.odd == {"torch.negate-zero": "changed"}
+
+
 def test_a_known_failure_passes_until_it_goes(new_suite):
     faulty = new_suite.torch(at_zero("return 7"))
     new_suite.record(faulty)

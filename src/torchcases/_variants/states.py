@@ -38,12 +38,10 @@ def judge_state(
     if state in expected:
         return Judgement(Verdict.KNOWN_BUG if state in FAILURES else Verdict.AS_EXPECTED)
     was_failing = not FAILURES.isdisjoint(expected)
-    if was_failing and not as_recorded:
-        if state in FAILURES:
-            return Judgement(Verdict.KNOWN_BUG)
-        return Judgement(Verdict.AS_EXPECTED, "its known failure does not show with these kernels")
     if was_failing and state in FAILURES:
         return Judgement(Verdict.CHANGED, "it fails in another way")
+    if was_failing and not as_recorded:
+        return Judgement(Verdict.AS_EXPECTED, "its known failure does not show with these kernels")
     if was_failing:
         return Judgement(Verdict.RESOLVED, "a known failure is gone: record it")
     if OK not in expected:

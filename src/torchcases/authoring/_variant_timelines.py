@@ -27,6 +27,11 @@ from torchcases.text import count, shorten
 
 _MISTAKES = ("NameError", "SyntaxError")
 _MISSING = ("AttributeError", "ModuleNotFoundError")
+_AVX2_KERNELS = (
+    ("ATEN_CPU_CAPABILITY", "avx2"),
+    ("ONEDNN_MAX_CPU_ISA", "AVX2"),
+    ("MKL_ENABLE_INSTRUCTIONS", "AVX2"),
+)
 
 
 @cache
@@ -69,9 +74,7 @@ def measure(
 
     def sample(runner: Runner, chosen: Sequence[Variant], *, alone: bool) -> None:
         states = found.states.setdefault(runner.version, {})
-        for variant, seen in observe_variants(
-            runner, chosen, alone=set(chosen) if alone else ()
-        ).items():
+        for variant, seen in _with_each_kind_of_kernel(runner, chosen, alone=alone):
             if seen.fault == NOT_RUN:
                 continue
             if seen.fault and seen.outcome == "raises":
@@ -168,6 +171,18 @@ def save(
                 f"{question.case.name}: {state} ({count(len(own), 'variant')} on {found.device}, "
                 f"of which {failing} fail on the newest build)"
             )
+
+
+def _with_each_kind_of_kernel(
+    runner: Runner, variants: Sequence[Variant], *, alone: bool
+) -> Iterator[tuple[Variant, Observation]]:
+    """With AVX-512, each also runs with AVX2 kernels, since its timeline must hold for those."""
+    apart = set(variants) if alone else set()
+    yield from observe_variants(runner, variants, alone=apart).items()
+    features = runner.record.features
+    has_avx512 = "avx2" in features and "avx2-only" not in features
+    if has_avx512 and not runner.condition.device.is_gpu:
+        yield from observe_variants(runner, variants, alone=apart, variables=_AVX2_KERNELS).items()
 
 
 def _releases_to_confirm(timeline: Mapping[TorchVersion, States]) -> set[TorchVersion]:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from torchcases._variants.question import Variant
+from torchcases.model._checks import Variables
 from torchcases.model.needs import INDUCTOR
 from torchcases.model.observation import Observation
 from torchcases.observe.runner import Runner
@@ -48,6 +49,7 @@ def observe_variants(
     which: str = "repro",
     *,
     alone: Collection[Variant] = (),
+    variables: Variables = (),
 ) -> dict[Variant, Observation]:
     """Each of `alone` gets a process of its own, forked from one that has only imported torch."""
     batches_stopped_by_hangs = 0
@@ -59,7 +61,7 @@ def observe_variants(
             if batches_stopped_by_hangs > 1:
                 return seen | dict.fromkeys(left, Observation(outcome="hang", fault=NOT_RUN))
             groups = [[v for v in left if v not in alone], *([v] for v in left if v in alone)]
-            done, ending = _launch(runner, groups, which, fork=CAN_FORK)
+            done, ending = _launch(runner, groups, which, fork=CAN_FORK, variables=variables)
             seen |= done
             if len(done) < len(left) and ending.outcome == "ok":
                 if not any(each.outcome == "hang" and v in alone for v, each in done.items()):
@@ -90,7 +92,12 @@ def _ours(ending: Observation) -> Observation:
 
 
 def _launch(
-    runner: Runner, groups: Sequence[Sequence[Variant]], which: str, *, fork: bool
+    runner: Runner,
+    groups: Sequence[Sequence[Variant]],
+    which: str,
+    *,
+    fork: bool,
+    variables: Variables = (),
 ) -> tuple[dict[Variant, Observation], Observation]:
     """What the variants that ended did, and how the process itself ended."""
     pieces = {variant: variant.pieces(which) for group in groups for variant in group}
@@ -114,12 +121,13 @@ def _launch(
             Script.of(question.case, which),
             path=folder / "launch.py",
             threads=question.threads,
+            heap=variables,
             timeout=question.case.timeout + 4 * question.timeout * (len(pieces) - 1),
         )
         if INDUCTOR in question.needs:
             script = replace(script, uses_inductor=True)
         if (script.threads or runner.settings.threads) > 1:
-            script = replace(script, heap=_NO_SPINNING)
+            script = replace(script, heap=(*variables, *_NO_SPINNING))
         ending = runner.observe(script, fresh=not fork)
         if ending.off_device and ending.outcome == "ok":  # only its children use the GPU
             ending = replace(ending, fault="")
