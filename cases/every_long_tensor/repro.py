@@ -84,9 +84,10 @@ for index, leaf in enumerate(leaves):
         at_end = everywhere.copy()
         at_end.reshape(-1)[:-32] = 0
         gradient = np.zeros(leaf.shape) if leaf.grad is None else numbers(leaf.grad)
-        for direction in (everywhere, at_end):
+        # The last elements may be small, and still round as the largest ones do.
+        for direction, largest in ((everywhere, 0), (at_end, abs(gradient).max(initial=0))):
             terms = direction * gradient
-            scale = abs(gradient).max(initial=0) + np.sqrt((terms**2).sum()) + abs(terms.sum())
+            scale = largest + np.sqrt((terms**2).sum()) + abs(terms.sum())
             slack = 1e-3 * (0.1 + scale)
             slopes = (slope(index, step * direction) / step for step in (1e-6, -1e-6))
             assert any(abs(terms.sum() - each) < slack for each in slopes), (index, leaf.grad)
