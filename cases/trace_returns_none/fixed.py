@@ -1,0 +1,11 @@
+import torch
+
+
+def detect(x):
+    return x * 2, None
+
+
+x = torch.ones(2)
+traced = torch.jit.trace(lambda x: detect(x)[:1], x)
+
+assert traced(x)[0].tolist() == [2.0, 2.0]
