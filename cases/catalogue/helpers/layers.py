@@ -3,7 +3,6 @@
 import numpy as np
 import torch
 import torch.nn as nn
-import torch.nn.functional as F
 from arrays import p_norm, softmax
 from inputs import loaded
 from special import gelu, sigmoid
@@ -395,17 +394,3 @@ def unpooled_to(api, x, indices, kernel_size):
     if isinstance(api, type):
         return api(kernel_size)(x, indices, output_size=size)
     return api(x, indices, kernel_size, output_size=size)
-
-
-def padded_product(x):
-    """A channels-last tensor times its own permutation, each padded from 8 channels to 66."""
-    x = F.gelu(x.permute(0, 3, 1, 2))
-    left = F.pad(x, (0, 0, 0, 0, 0, 58), value=0.25)
-    return left @ F.pad(x.permute(3, 2, 1, 0), (0, 0, 0, 58), value=0.25)
-
-
-def padded_product_reference(x):
-    x = gelu(x.transpose(0, 3, 1, 2))
-    none, wider = (0, 0), (0, 58)
-    left = np.pad(x, (none, wider, none, none), constant_values=0.25)
-    return left @ np.pad(x.transpose(), (none, none, wider, none), constant_values=0.25)

@@ -139,7 +139,7 @@ def _entry(case: Case, entry: Entry) -> Problems:
         yield "at", f"at {entry.at!r} is not in repro.py. Record the case again."
     elif entry.at and len(squeeze(entry.at)) < 3:
         yield "at", f"at {entry.at!r} is too vague. Quote more of the failing line."
-    wordless = entry.type in ("AssertionError", "NotImplementedError")  # often raised bare
+    wordless = entry.type in ("AssertionError", "NotImplementedError", "EOFError")  # often bare
     wanted = ("type", "at") if wordless else ("type", "message", "at")
     missing = [key for key in wanted if not getattr(entry, key)]
     if entry.outcomes == ("raises",) and missing and not entry.reported:
