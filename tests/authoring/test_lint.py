@@ -62,6 +62,13 @@ def test_newer_syntax_is_fine_in_a_case_that_starts_later(cli, tmp_path):
     assert cli("lint", "--cases", "cases").returncode == 0
 
 
+@pytest.mark.parametrize(("error", "problems"), [("EOFError", 0), ("TypeError", 1)])
+def test_only_an_error_that_is_often_bare_may_have_no_message(cli, tmp_path, error, problems):
+    timeline = BUG.replace("wrong", "raises") + f'type = "{error}"\nat = "ones"\n'
+    write_case(tmp_path / "cases", "one", **SOUND | {"timeline": timeline})
+    assert cli("lint", "--cases", "cases").stdout.count("another error could pass") == problems
+
+
 def test_problems_of_the_folder_as_a_whole(cli, tmp_path):
     root = tmp_path / "cases"
     toml = write_case(root, "one", **SOUND) / "case.toml"

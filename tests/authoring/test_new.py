@@ -257,6 +257,16 @@ def test_new_points_out_a_case_with_the_same_source_or_error(cli, tmp_path):
     assert "by_error has the same error" in notes and "by_source has the same source" in notes
 
 
+def test_new_points_out_a_case_whose_error_differs_only_in_its_shapes(cli, tmp_path):
+    message = "output with shape {} doesn't match the broadcast shape {}"
+    timeline = '[[cpu]]\nsince = "1.0"\noutcome = "raises"\ntype = "RuntimeError"\n'
+    timeline += f'message = "{message.format([1, 1, 2], [3, 1, 2])}"\n'
+    write_case(tmp_path / "cases", "by_error", timeline=timeline)
+    (tmp_path / "t.txt").write_text(f"RuntimeError: {message.format([3], [4, 3])}")
+    notes = cli("new", "one", "--from", "t.txt", "--cases", "cases").stderr
+    assert "by_error has the same error" in notes
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [(["../up"], "cannot name a case"), (["one", "--from", "big"], "over the limit")],

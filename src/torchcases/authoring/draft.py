@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 import tomlkit
 
 from torchcases._scan.triggers import FILE as _TRIGGERS
+from torchcases.asking.match import Matcher
 from torchcases.authoring._choice import IMPORTS, STANDARD, Choice, choose, names, undefined
 from torchcases.authoring._triggers import draft_triggers
 from torchcases.authoring.paste import Paste, Snippet, parse
@@ -50,6 +51,8 @@ def draft_case(paste: Paste, sources: Sequence[str], kind: str | None) -> Draft:
 def similar_cases(paste: Paste, sources: Sequence[str], cases: Sequence[Case]) -> list[str]:
     """A line for each case that has the same source or the same error."""
     wanted = {source_key(source) for source in (*sources, *paste.urls)}
+    # The matcher knows an error whose shapes or dtypes differ from those of the case.
+    explaining = [match.case.name for match in Matcher(cases).find(paste.error)[:1]]
     found = []
     for case in cases:
         titles = [source.partition(": ")[2] for source in case.sources if "://" not in source]
@@ -58,7 +61,7 @@ def similar_cases(paste: Paste, sources: Sequence[str], cases: Sequence[Case]) -
             len(title) > 20 and contains(paste.title, title) for title in titles
         ):
             found.append(f"{case.name} has the same source")
-        elif paste.error and any(contains(paste.error, message) for message in messages):
+        elif case.name in explaining or any(contains(paste.error, each) for each in messages):
             found.append(f"{case.name} has the same error")
     return found
 
