@@ -17,4 +17,4 @@ model = Encoder().eval()
 output = model(torch.tensor([-1.0, 1.0, 2.0, 3.0], device=device))
 
 # In evaluation, dropout neither removes nor scales anything.
-assert output.tolist() == [0.0, 1.0, 2.0, 3.0], output
+assert output.tolist() == [0.0, 1.0, 2.0, 3.0], "dropout is still on"
