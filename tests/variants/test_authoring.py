@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.support.cases import write_case
 from tests.support.gpu import HOPPER
 from tests.support.wheel_index import night
 from tests.variants.conftest import TORCH
@@ -143,6 +144,42 @@ def test_a_bad_file_gets_one_message_with_its_line(new_suite, file, old, new, wo
     (line,) = (line for line in done.stderr.splitlines() if line.startswith("torchcases:"))
     assert line.startswith(f"torchcases: cases/{file}")
     assert words in line
+
+
+def add_question_without_reference(suite):
+    script = (
+        "import torch\nnumber = 2\ninputs = []\nfunction = abs\n# Forward.\nfunction(*inputs)\n"
+    )
+    write_case(suite.root, "every_call", repro=script, fixed=script)
+    suite.write("every_call/variants.toml", 'from = ["numbers"]')
+
+
+@pytest.mark.parametrize("reference", ["x: 99", "x: 1 // 0"])
+def test_a_bad_reference_is_refused_though_another_question_passes(new_suite, reference):
+    add_question_without_reference(new_suite)
+    new_suite.edit(ENTRIES, "x: -x", reference)
+    assert "torch.negate: even the fixed twin fails" in new_suite.record().stderr
+
+
+def test_a_reference_that_was_edited_into_a_wrong_one_is_refused(new_suite):
+    add_question_without_reference(new_suite)
+    new_suite.record()
+    new_suite.edit(ENTRIES, "x: -x", "x: 99")
+    assert "torch.negate: even the fixed twin fails" in new_suite.record().stderr
+
+
+def test_a_new_edge_that_torch_never_takes_is_refused(suite):
+    suite.edit(ENTRIES, 'x: -x"', 'x: -x"\nedges.typo = "dict(shfit=1)"')
+    assert "`torchcases show 'every_number[torch.negate-typo]'`" in suite.record().stderr
+
+
+def test_a_question_that_does_not_suit_an_api_can_be_recorded_and_changed(suite):
+    add_question_without_reference(suite)
+    for script in ("repro.py", "fixed.py"):
+        suite.edit(f"every_call/{script}", "(*inputs)", "(*inputs, shift=1)")
+    assert suite.record().returncode == 0
+    suite.edit("every_call/repro.py", "shift=1", "shift=2")
+    assert suite.record("every_call", suite.torch()).returncode == 0
 
 
 def test_coverage_names_what_the_catalogue_lacks(suite):

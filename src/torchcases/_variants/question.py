@@ -47,6 +47,7 @@ class _Choice:
 class Variant:
     question: Question = field(repr=False)
     api: Api = field(repr=False)
+    call: str  # the API with its mode or edge, which starts the label
     label: str
     values: Values
     helpers: list[str] = field(repr=False)
@@ -137,7 +138,7 @@ class Question:
             ]
             digest = hashlib.sha256("\0".join(facts).encode()).hexdigest()[:6]
             label = "-".join(filter(None, [call, *(choice.label for choice in others)]))
-            yield Variant(self, api, label, values, helpers, digest)
+            yield Variant(self, api, call, label, values, helpers, digest)
 
     def _axis(self, name: str) -> list[_Choice]:
         table = Table(self._top.data[name], self._top.path, self._top.text, (name, 0))

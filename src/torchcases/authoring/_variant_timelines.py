@@ -9,6 +9,7 @@ from itertools import pairwise
 from torchcases._variants.question import Question, Variant
 from torchcases._variants.states import ABSENT, FAILURES, OK, judge_state, state_of
 from torchcases._variants.timelines import FILE, History, Recorded, States, as_toml
+from torchcases.authoring._bad_entries import bad_entries
 from torchcases.authoring._builds import on_every_build
 from torchcases.authoring.derive import Refusal
 from torchcases.builds.build import Target
@@ -23,10 +24,8 @@ from torchcases.observe._batches import NOT_RUN, observe_variants
 from torchcases.observe._variant_checks import can_run
 from torchcases.observe.across import Across
 from torchcases.observe.runner import Runner
-from torchcases.text import count, shorten
+from torchcases.text import count
 
-_MISTAKES = ("NameError", "SyntaxError")
-_MISSING = ("AttributeError", "ModuleNotFoundError")
 _AVX2_KERNELS = (
     ("ATEN_CPU_CAPABILITY", "avx2"),
     ("ONEDNN_MAX_CPU_ISA", "AVX2"),
@@ -46,6 +45,10 @@ class Measurements:
     # Where the fix failed too. The newest build's error is kept, to explain a bad entry.
     fix_fails: dict[TorchVersion, set[Variant]] = field(default_factory=lambda: defaultdict(set))
     fix_errors: dict[Variant, tuple[TorchVersion, Observation]] = field(default_factory=dict)
+
+    def among(self, variants: Sequence[Variant]) -> list[Variant]:
+        """Those that were measured on some release."""
+        return [v for v in variants if any(v in each for each in self.states.values())]
 
     def timeline(self, variant: Variant) -> dict[TorchVersion, States]:
         """What was recorded before, with these measurements over it."""
@@ -86,9 +89,10 @@ def measure(
         if runner.condition.device.name not in DEVICES:
             raise CannotRun(f"variants have no timeline for {runner.condition.device.label}.")
         version = version_of[target] = runner.version
-        chosen = [variant for variant, lack in can_run(runner, variants).items() if not lack]
+        wanted = variants
         if only_gaps:
-            chosen = [v for v in chosen if version not in _by_release(v.history, across.device)]
+            wanted = [v for v in wanted if version not in _by_release(v.history, across.device)]
+        chosen = [variant for variant, lack in can_run(runner, wanted).items() if not lack]
         sample(runner, chosen, alone=False)
         doubtful = [v for v in chosen if OK not in found.states[version].get(v, [OK])]
         for variant, seen in observe_variants(runner, doubtful, "fixed").items():
@@ -102,7 +106,7 @@ def measure(
     on_every_build(across, targets, first_pass, "Measuring")
     if not across.discard:
         ends: dict[TorchVersion, list[Variant]] = defaultdict(list)
-        for variant in variants:
+        for variant in found.among(variants):
             for version in _releases_to_confirm(found.timeline(variant)):
                 if variant in found.states.get(version, ()):
                     ends[version].append(variant)
@@ -135,10 +139,10 @@ def save(
 ) -> Iterator[str | Error]:
     """Write each case's file. Gives a line for each, and an error for what is refused."""
     listed = load_matrix().listed()
-    measured = [v for v in variants if any(v in each for each in found.states.values())]
+    measured = found.among(variants)
     timelines = {variant: found.timeline(variant) for variant in measured}
     refused: set[Variant] = set()
-    for group, error in _bad_entries(found, timelines):
+    for group, error in bad_entries(variants, timelines, found.fix_errors):
         refused.update(group)
         yield error
     if not accept_regression and (worse := [v for v in measured if _has_regressed(found, v)]):
@@ -211,28 +215,3 @@ def _has_regressed(found: Measurements, variant: Variant) -> bool:
             if judged.verdict is Verdict.REGRESSION:
                 return True
     return False
-
-
-def _bad_entries(
-    found: Measurements, timelines: Mapping[Variant, Mapping[TorchVersion, States]]
-) -> Iterator[tuple[list[Variant], Error]]:
-    """A new entry whose fix passes nowhere on a recent build would never test anything."""
-    by_api: dict[str, list[Variant]] = defaultdict(list)
-    for variant in timelines:
-        if variant.history is None:
-            by_api[variant.api.name].append(variant)
-    for group in by_api.values():
-        errors = [(v, *found.fix_errors[v]) for v in group if v in found.fix_errors]
-        telling = [each for each in errors if each[2].type in _MISTAKES]
-        is_new = not any(
-            v.history for v in group[0].question.variants.values() if v.api is group[0].api
-        )
-        if is_new and all(ABSENT in s for v in group for s in timelines[v].values()):
-            telling += [each for each in errors if each[2].type not in _MISSING]
-        for variant, version, seen in telling[:1]:
-            said = shorten(f"{seen.type or seen.outcome}: {seen.message}", 300)
-            problem = (
-                f"even the fixed twin fails on torch {version}, in its {seen.stage or 'run'}: "
-                f"{said}. Mend the entry. `torchcases show '{variant.name}'` prints the script."
-            )
-            yield group, variant.api.error(problem)
