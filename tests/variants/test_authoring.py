@@ -123,6 +123,7 @@ def test_a_gpus_results_become_its_timeline(suite):
         (ENTRIES, "x: -x", "x: (y := -x)", ":11: torch.negate: reference is not an expression"),
         (ENTRIES, "x: -x", "x: minus(x)", ":10: torch.negate: even the fixed twin fails"),
         (ENTRIES, "x: -x", "x: 99", ":10: torch.negate: even the fixed twin fails"),
+        (ENTRIES, '"doubled"', '"abs"', ":5: torch.double: even the fixed twin fails"),
         (ENTRIES, '["torch.negate"]', "[torch.negate]", "'torch' names no API. Write it in quotes"),
         (
             ENTRIES,

@@ -199,6 +199,17 @@ def test_one_fault_in_many_apis_gives_one_paragraph_and_one_draft(new_suite, cli
     assert "function = torch.double\n" in draft.read_text()
 
 
+@pytest.mark.parametrize(("apis", "drafts"), [(30, 1), (1, 5)])
+def test_a_wide_fault_takes_in_the_questions_own_scripts(new_suite, tmp_path, apis, drafts):
+    names = [f"torch.f{number}" for number in range(apis)]
+    new_suite.edit("catalogue/apis/numbers.toml", '["torch.twice"]', json.dumps(names))
+    aliases = "".join(f"{name[6:]} = double\n" for name in names)
+    new_suite.record(new_suite.torch(aliases))
+    new_suite.run(new_suite.torch(f"{aliases}def backward(x): assert False", NEXT))
+    new_suite.cli("report", "r.json", "--upstream=up")
+    assert len(list((tmp_path / "up").iterdir())) == drafts
+
+
 def test_a_night_without_variants_neither_jams_nor_forgets_the_baseline(suite):
     def night(day, change, *flags):
         python = suite.torch(change, f"2.17.0.dev202612{day}")

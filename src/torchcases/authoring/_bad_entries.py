@@ -1,7 +1,7 @@
 """Finding the entries whose new variants would be recorded as absent, and so test nothing."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 from torchcases._variants.question import Variant
 from torchcases._variants.states import ABSENT
@@ -40,10 +40,10 @@ def bad_entries(
         is_excused = seen.type in _MISSING or variant.call in sound_calls or _was_absent(variant)
         return not is_excused
 
-    by_api: dict[str, list[Variant]] = defaultdict(list)
+    by_entry: dict[Hashable, list[Variant]] = defaultdict(list)
     for variant in new:
-        by_api[variant.api.name].append(variant)
-    for group in by_api.values():
+        by_entry[variant.api.table.path, variant.api.table.section].append(variant)
+    for group in by_entry.values():
         if faulty := [v for v in group if v in fix_errors and is_the_entrys_fault(v)]:
             yield group, _error(faulty[0], *fix_errors[faulty[0]])
 

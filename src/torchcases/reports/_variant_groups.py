@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from torchcases._variants.groups import and_the_rest, grouped
+from torchcases._variants.groups import and_the_rest, api_of, grouped
 from torchcases._variants.load import Questions, VariantCase
 from torchcases.errors import FileError
 from torchcases.model._checks import CheckId
@@ -58,5 +58,6 @@ def plain_results(run: Run) -> list[Result]:
 
 
 def _leader(group: Sequence[Result]) -> Result:
-    first = next((r for r in group if r.observed and r.observed.fresh), group[0])
+    confirmed = (r for r in group if api_of(r.case) and r.observed and r.observed.fresh)
+    first = next(confirmed, group[0])
     return replace(first, reason=first.reason + and_the_rest([r.case for r in group]))
