@@ -14,6 +14,13 @@ from torchcases.observe.settings import Script, Settings
 
 pytestmark = pytest.mark.real
 
+# The bug is that CUDA did not give this error.
+REFUSED_ON_THE_CPU = {
+    "cuda_linear_width_unchecked/repro.py": (
+        "mat1 and mat2 shapes cannot be multiplied (2x5 and 3x2)"
+    ),
+}
+
 
 def test_the_scripts_of_cuda_only_cases_are_sound_on_the_cpu(cases, new_build):
     chosen = [case for case in cases if case.devices == ("cuda",)]
@@ -21,9 +28,12 @@ def test_the_scripts_of_cuda_only_cases_are_sound_on_the_cpu(cases, new_build):
     scripts = [Script.of(case, which) for case in chosen for which in SCRIPTS]
     with Runner(new_build, "cpu", Settings()) as runner:
         seen = dict(zip(scripts, runner.map(runner.observe, scripts), strict=True))
-    assert {
-        script.path: each.describe() for script, each in seen.items() if each.outcome != "ok"
-    } == {}
+    failures = {
+        f"{script.path.parent.name}/{script.path.name}": each.message or each.describe()
+        for script, each in seen.items()
+        if each.outcome != "ok"
+    }
+    assert failures == REFUSED_ON_THE_CPU
 
 
 @pytest.fixture(scope="module")
