@@ -150,14 +150,26 @@ def test_record_leaves_no_preload_that_changes_the_outcome(cli, standin, tmp_pat
 
 @pytest.mark.parametrize(
     ("shown", "symptom"),
-    [("'off by 0.5'", "0.5"), ("random.random()", ""), ("len(os.environ)", "")],
-    ids=["steady", "random", "differs elsewhere"],
+    [
+        ("'off by 0.5'", "0.5"),
+        ("random.random()", ""),
+        ("len(os.environ)", ""),
+        ("os.environ['OMP_NUM_THREADS']", ""),
+    ],
+    ids=["steady", "random", "differs elsewhere", "depends on threads"],
 )
 def test_record_keeps_a_symptom_only_if_it_is_steady(cli, standin, tmp_path, shown, symptom):
     repro = f"import os, random, torch\nassert 0, {shown}"
     folder = write_case(tmp_path / "cases", "one", repro=repro, timeline="")
     assert cli("record", "one", "--cases", "cases", "--python", standin()).returncode == 0
     assert list(load_case(folder).symptoms["cpu"].values()) == [symptom]
+
+
+def test_record_keeps_the_symptom_of_a_case_with_its_own_thread_count(cli, standin, tmp_path):
+    repro = "import os, torch\nassert 0, os.environ['OMP_NUM_THREADS']"
+    folder = write_case(tmp_path / "cases", "one", repro=repro, timeline="", top="threads = 1")
+    assert cli("record", "one", "--cases", "cases", "--python", standin()).returncode == 0
+    assert list(load_case(folder).symptoms["cpu"].values()) == ["1"]
 
 
 def test_results_under_other_variables_are_no_timeline(cli, cases, standin):

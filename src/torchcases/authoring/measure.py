@@ -166,7 +166,9 @@ class Lab(Samples):
         return next(seen for seen in runs if seen.fresh)
 
     def _check_symptom(self, runner: Runner, case: Case, text: str) -> None:
-        seen = runner.observe(replace(Script.of(case, "repro"), heap=ELSEWHERE), fresh=True)
+        # It gets a second thread too, since a symptom must also hold under `run --threads`.
+        script = replace(Script.of(case, "repro"), heap=ELSEWHERE, threads=case.threads or 2)
+        seen = runner.observe(script, fresh=True)
         if not is_same(text, symptom_of(seen)):
             self._unsteady[case.name].append(text)
 
