@@ -10,6 +10,7 @@ norm = nn.BatchNorm1d(1)
 critic = nn.parallel.DistributedDataParallel(norm)
 real, fake = torch.tensor([[1.0], [2.0]]), torch.tensor([[3.0], [5.0]])
 (critic(real).sum() + critic(fake).sum()).backward()
+del critic  # a DDP model that outlives its group can deadlock when it is freed
 dist.destroy_process_group()
 
 assert norm.bias.grad.tolist() == [4], norm.bias.grad

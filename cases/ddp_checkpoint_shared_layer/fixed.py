@@ -19,6 +19,7 @@ layer = Twice(1, 1, bias=False)
 nn.init.constant_(layer.weight, 3)
 model = nn.parallel.DistributedDataParallel(nn.Sequential(nn.PReLU(), layer))
 model(torch.ones(1, 1)).sum().backward()
+del model  # a DDP model that outlives its group can deadlock when it is freed
 dist.destroy_process_group()
 
 assert layer.weight.grad.item() == 6, layer.weight.grad

@@ -11,6 +11,7 @@ model = nn.parallel.DistributedDataParallel(layer)
 with model.no_sync():
     model(torch.ones(3, 2)).sum().backward()
 model(torch.ones(3, 2)).sum().backward()
+del model  # a DDP model that outlives its group can deadlock when it is freed
 dist.destroy_process_group()
 
 assert layer.bias.grad.tolist() == [6], layer.bias.grad

@@ -21,6 +21,7 @@ net = Net()
 model = nn.parallel.DistributedDataParallel(net, find_unused_parameters=True)
 for _ in range(2):
     model(torch.ones(3, 2)).sum().backward()
+del model  # a DDP model that outlives its group can deadlock when it is freed
 dist.destroy_process_group()
 
 assert net.head.bias.grad.tolist() == [6.0], net.head.bias.grad
