@@ -6,13 +6,13 @@ may still need the GIL. That depends on timing, so this reads the scripts and do
 
 import re
 
-from tests.conftest import ROOT
+from torchcases.model.case import SCRIPTS
 
 DDP_MODEL = re.compile(r"(\w+) = [\w.]*DistributedDataParallel\(")
 
 
-def test_a_trained_ddp_model_is_deleted_before_its_group():
-    sources = {path: path.read_text("utf-8") for path in (ROOT / "cases").glob("*/*.py")}
+def test_a_trained_ddp_model_is_deleted_before_its_group(cases):
+    sources = {case.script(which): case.source(which) for case in cases for which in SCRIPTS}
     models = [
         (path, name)
         for path, source in sources.items()
