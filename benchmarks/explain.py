@@ -11,10 +11,10 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
-from torchcases.asking._answer import answer_for
-from torchcases.asking.match import Matcher
-from torchcases.files import MIB
+from torchcases.explain.answer import answer_for
+from torchcases.explain.match import Matcher
 from torchcases.model.load import case_folders, cases_root, load_corpus
+from torchcases.util.files import MIB
 
 FOLDER = Path(__file__).with_name("pasted_errors")
 PARTS = ("tuning", "held_out")

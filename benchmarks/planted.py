@@ -12,13 +12,13 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from torchcases._variants.load import Questions
-from torchcases._variants.states import ABSENT, judge_state, state_of
-from torchcases.builds.targets import select
+from torchcases.builds.targets import choose_targets
+from torchcases.engine.batches import observe_variants
+from torchcases.engine.engine import Engine
+from torchcases.engine.settings import Settings
 from torchcases.model.load import case_folders, cases_root, load_corpus
-from torchcases.observe._batches import observe_variants
-from torchcases.observe._engine import Engine
-from torchcases.observe.settings import Settings
+from torchcases.variants.load import Questions
+from torchcases.variants.states import ABSENT, judge_state, state_of
 
 # The triggers of 25 regressions from public reports.
 KINDS = {"size 1": 3, "size 0": 2, "edge": 5, "layout": 3, "long": 3, "saved": 3, "compile": 3}
@@ -73,7 +73,7 @@ def main():
     parser.add_argument("--torch", default="default")
     args = parser.parse_args()
     variants, _ = Questions().variants(load_corpus(case_folders(cases_root())).cases)
-    (target,) = select([args.torch], [], "cpu")
+    (target,) = choose_targets([args.torch], [], "cpu")
     with Engine("cpu", Settings()).open(target, len(variants)) as runner:
         version = runner.version
         variants = [v for v in variants if v.history and v.history.measured("cpu", version)]

@@ -11,10 +11,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from torchcases.builds.targets import select
+from torchcases.builds.targets import choose_targets
+from torchcases.engine.settings import Settings, default_jobs, environment
 from torchcases.model.load import case_folders, cases_root
 from torchcases.model.results import Results
-from torchcases.observe.settings import Settings, default_jobs, environment
 
 # Later pairs of these two fail every test.
 RIVALS = ["pytest==8.*", "pytest-forked==1.6.0", "pytest-xdist"]
@@ -50,7 +50,7 @@ def main():
     parser.add_argument("--rounds", type=int, default=3, help="the slowest way runs only once")
     args = parser.parse_args()
     root, jobs = cases_root(args.cases), str(default_jobs("cpu"))
-    (target,) = select([args.torch], [], "cpu")
+    (target,) = choose_targets([args.torch], [], "cpu")
     with target.acquire() as build, tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         ours = [sys.executable, "-m", "torchcases", "run", "--cases", root, *target.flags]

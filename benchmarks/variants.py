@@ -11,11 +11,11 @@ from time import perf_counter
 
 from scale import memory
 
-from torchcases._variants.load import Questions
-from torchcases.builds.targets import select
+from torchcases.builds.targets import choose_targets
+from torchcases.engine.settings import Settings, default_jobs, environment
 from torchcases.model.load import case_folders, cases_root, load_corpus
 from torchcases.model.results import Results
-from torchcases.observe.settings import Settings, default_jobs, environment
+from torchcases.variants.load import Questions
 from torchcases.worker.processes import read_proc
 
 SAMPLE = 40
@@ -47,7 +47,7 @@ def main():
     if not variants:
         return
     names = sorted({variant.question.case.name for variant in variants.values()})
-    (target,) = select([args.torch], [], "cpu")
+    (target,) = choose_targets([args.torch], [], "cpu")
     with target.acquire() as build, tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         command = [sys.executable, "-m", "torchcases", "run", "--variants", "--cases", root, *names]

@@ -11,7 +11,7 @@ from tests.support.cases import write_case
 from tests.support.github_api import github
 from tests.support.standin import make_interpreter, torch_files
 from tests.support.wheel_index import index
-from torchcases.builds.targets import select
+from torchcases.builds.targets import choose_targets
 
 __all__ = ["github", "index"]
 
@@ -22,7 +22,7 @@ settings.load_profile("seeded")
 
 
 def _real(version):
-    with select([version], [], "cpu")[0].acquire() as build:
+    with choose_targets([version], [], "cpu")[0].acquire() as build:
         yield build
 
 

@@ -4,7 +4,7 @@ import argparse
 import inspect
 from collections.abc import Iterator
 
-from torchcases.cli import COMMANDS, _command
+from torchcases.cli import COMMANDS, load_command
 
 HEAD = """\
 # Commands
@@ -30,7 +30,7 @@ def spelling(action: argparse.Action) -> str:
 
 
 def section(name: str) -> Iterator[str]:
-    _, parser = _command(name)
+    _, parser = load_command(name)
     yield from ("", f"## {name}", "", inspect.cleandoc(parser.description or ""), "")
     yield from ("| Argument | Meaning |", "|---|---|")
     for action in parser._actions:

@@ -10,12 +10,12 @@ import zlib
 from dataclasses import replace
 from pathlib import Path
 
-from torchcases._variants.load import Questions
-from torchcases.builds.targets import select
+from torchcases.builds.targets import choose_targets
+from torchcases.engine.batches import observe_variants
+from torchcases.engine.engine import Engine
+from torchcases.engine.settings import Settings
 from torchcases.model.load import case_folders, cases_root, load_corpus
-from torchcases.observe._batches import observe_variants
-from torchcases.observe._engine import Engine
-from torchcases.observe.settings import Settings
+from torchcases.variants.load import Questions
 
 # 1.5 is the last release with the old file format.
 RELEASES = ("1.5", "2.0")
@@ -55,7 +55,7 @@ def main():
     for case in load_corpus(case_folders(cases_root(), list(SAVING))).cases:
         question = Questions().of(case)
         for release in RELEASES:
-            (target,) = select([release], [], "cpu")
+            (target,) = choose_targets([release], [], "cpu")
             with Engine("cpu", Settings()).open(target, 1) as runner:
                 files = saved_files(runner, question, SAVING[case.name])
             lines = [

@@ -3,7 +3,10 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from torchcases._api import Case, Results, Verdict, load_case, run
+    from torchcases.api import run
+    from torchcases.model.case import Case
+    from torchcases.model.load import load_case
+    from torchcases.model.results import Results, Verdict
 
 __all__ = ["Case", "Results", "Verdict", "load_case", "run"]
 __version__ = "0.1.0"
@@ -13,6 +16,6 @@ def __getattr__(name: str) -> object:
     """These are imported on first use, so that the light commands start at once."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from torchcases import _api
+    from torchcases import api
 
-    return getattr(_api, name)
+    return getattr(api, name)

@@ -4,12 +4,12 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 
+from torchcases.engine.settings import DEFAULT_MEMORY_GIB, Settings
 from torchcases.errors import UsageError
-from torchcases.model._printed_text import DEFAULT_ATOL, DEFAULT_RTOL, Tolerance
-from torchcases.model._selection import Shard
-from torchcases.model._suite import suite_of_cases
 from torchcases.model.case import DEVICES
-from torchcases.observe.settings import DEFAULT_MEMORY_GIB, Settings
+from torchcases.model.shard import Shard
+from torchcases.model.suite import suite_of_cases
+from torchcases.printout.tokens import DEFAULT_ATOL, DEFAULT_RTOL, Tolerance
 
 Add = Callable[..., object]
 

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import nox
 
-from torchcases.builds.gpu import _why_no_gpu, require_gpu
+from torchcases.builds.gpu import require_gpu, why_no_gpu
 from torchcases.errors import CannotRun, Exit
-from torchcases.model._devices import BY_NAME
+from torchcases.model.devices import BY_NAME
 from torchcases.model.matrix import load_matrix
 from torchcases.model.results import BuildRecord, Results, Run
-from torchcases.reports.summary import summarise
-from torchcases.text import printable
+from torchcases.running.summary import summarise
+from torchcases.util.text import printable
 
 ACTIONLINT = "actionlint ==1.7.12"
 
@@ -84,7 +84,7 @@ class MatrixRun:
 
     def add_nightly(self, session: nox.Session, device: str) -> None:
         """Beside a run on the CPU, a missing GPU is a visible skip. Alone, it is a failure."""
-        if BY_NAME[device].is_nvidia and self._parts and (cause := _why_no_gpu()):
+        if BY_NAME[device].is_nvidia and self._parts and (cause := why_no_gpu()):
             session.skip(f"CUDA was not tested: no GPU: {cause}")
         self.add(session, "nightly", device)
 

@@ -8,13 +8,13 @@ from packaging import tags
 from tests.support.loopback import serve
 from tests.support.standin import make_interpreter, torch_files
 from tests.support.suites import publish, write_project, write_suite
-from torchcases.builds._packages import with_packages
-from torchcases.builds._resolve import IndexFailure
 from torchcases.builds.build import Build
+from torchcases.builds.packages import with_packages
+from torchcases.builds.resolve import IndexFailure
 from torchcases.builds.store import Store
 from torchcases.cli import main
 from torchcases.errors import CannotRun
-from torchcases.model._suite import suite_around
+from torchcases.model.suite import suite_around
 
 
 def installed(name, version, requires=""):

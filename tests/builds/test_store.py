@@ -14,6 +14,7 @@ import pytest
 from torchcases.builds import install
 from torchcases.builds.install import Installer
 from torchcases.builds.recipe import Recipe, recipes_for
+from torchcases.builds.stack import clear_executable_stacks
 from torchcases.builds.store import Store
 from torchcases.builds.targets import resolve_release
 from torchcases.errors import CannotRun, NoSuchBuild
@@ -176,15 +177,25 @@ def library(flags):
     return head.ljust(64, b"\0") + struct.pack("<II", 0x6474E551, flags).ljust(56, b"\0")
 
 
-def test_a_build_in_the_cache_loses_its_executable_stack_on_use(store, installs, tmp_path):
-    use(store)
-    (store.prefix(RECIPE) / "torchcases-stacks-cleared").unlink()
+def test_a_build_loses_its_executable_stack_and_the_download_is_untouched(tmp_path):
+    (tmp_path / "build").mkdir()
     (tmp_path / "downloaded").write_bytes(library(0b111))
-    (store.prefix(RECIPE) / "libtorch_cpu.so").hardlink_to(tmp_path / "downloaded")
-    use(store)
-    assert (store.prefix(RECIPE) / "libtorch_cpu.so").read_bytes() == library(0b110)
+    (tmp_path / "build" / "libtorch_cpu.so").hardlink_to(tmp_path / "downloaded")
+    clear_executable_stacks(tmp_path / "build")
+    assert (tmp_path / "build" / "libtorch_cpu.so").read_bytes() == library(0b110)
     assert (tmp_path / "downloaded").read_bytes() == library(0b111)
-    assert installs() == 1
+
+
+def test_prune_removes_a_build_that_was_cached_under_another_name(cli, tmp_path):
+    build = tmp_path / "cache" / "builds" / "2.13.0-74d2bcc8"
+    build.mkdir(parents=True)
+    receipt = '{"version": "2.13.0", "origin": "conda-forge", "passing": false}'
+    (build / "torchcases-receipt.json").write_text(receipt)
+    (tmp_path / "cache" / "locks").mkdir()
+    (tmp_path / "cache" / "locks" / f"{build.name}.lock").touch()
+    done = cli("builds", "prune", "2.13", env={"TORCHCASES_CACHE": str(tmp_path / "cache")})
+    assert done.stdout == f"Removed {build.name}\n"
+    assert not build.exists()
 
 
 @pytest.mark.real

@@ -19,12 +19,17 @@ def report(github, index, cases, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     index.publish(RELEASES[-1], folder="cpu")
 
-    def job(workflow, *runs, flags=()):
+    def job(workflow, *runs, device="cpu", flags=()):
         shutil.rmtree("results", ignore_errors=True)
         for number, each in enumerate(runs):
             save(tmp_path / "results" / f"{number}.json", each)
-        paths = ["--out", workflow, "--baseline", f"{workflow}/baseline.json"]
-        return main(["report", workflow, "--cases", str(cases), *paths, *flags])
+        paths = [
+            "--out",
+            f"{workflow}-{device}",
+            "--baseline",
+            f"{workflow}-{device}/baseline.json",
+        ]
+        return main(["report", workflow, "--device", device, "--cases", str(cases), *paths, *flags])
 
     return job
 
@@ -58,7 +63,7 @@ def test_the_baseline_comes_from_our_own_branch_alone(github, tmp_path):
         facts = {"name": name, "expired": expired, "created_at": f"2026-12-0{number}T00:00:00Z"}
         github.artifacts.append(facts | {"workflow_run": ran | changed})
 
-    assert main(["previous", "nightly"]) == 0
+    assert main(["previous", "nightly", "--device", "cpu"]) == 0
     artifact(2)
     artifact(1)
     artifact(3, expired=True)
@@ -66,7 +71,7 @@ def test_the_baseline_comes_from_our_own_branch_alone(github, tmp_path):
     artifact(5, head_branch="side")
     for _ in range(120):
         artifact(6, head_repository_id=2)
-    assert main(["previous", "nightly"]) == 0
+    assert main(["previous", "nightly", "--device", "cpu"]) == 0
     assert (tmp_path / "output").read_text() == "run=\nrun=2\n"
 
 
@@ -91,7 +96,7 @@ def test_a_lost_baseline_or_an_edit_in_the_browser_repeats_nothing(report, githu
     report("nightly", run(1, ones=BAD))
     (issue,) = github.issues
     issue["body"] = issue["body"].replace("\n", "\r\n")
-    (tmp_path / "nightly" / "baseline.json").write_text("{")
+    (tmp_path / "nightly-cpu" / "baseline.json").write_text("{")
     assert report("nightly", run(0, ones=BAD)) == 1
     assert "The baseline was set aside" in issue["body"]
     assert issue["comments"] == []
@@ -108,23 +113,33 @@ def test_the_issue_closes_only_when_both_workflows_are_well(report, github):
     assert issue["state"] == "closed"
 
 
-def test_both_parts_fit_in_the_issue_however_much_failed(report, github):
+def test_all_four_parts_fit_in_the_issue_however_much_failed(report, github, monkeypatch):
+    monkeypatch.setenv("GPU_RUNNER", "gpu")
     everything = {f"case{number}": BAD for number in range(400)}
-    assert report("nightly", run(0, message="x" * 900, **everything)) == 1
-    assert report("releases", run(RELEASES[0], message="x" * 900, **everything)) == 1
-    assert report("nightly", run(0, message="x" * 900, **everything)) == 1
+    for workflow, build in (("nightly", 0), ("releases", RELEASES[-1]), ("nightly", 0)):
+        for device in ("cpu", "cuda"):
+            failed = run(build, device, message="x" * 900, **everything)
+            assert report(workflow, failed, device=device) == 1
     (issue,) = github.issues
-    assert len(issue["body"]) > 50_000
-    assert len(issue["comments"]) == 1
+    assert 50_000 < len(issue["body"]) <= 65_536
+    assert len(issue["comments"]) == 3
+
+
+@pytest.mark.parametrize("step", ["previous", "report"])
+def test_a_step_needs_its_device(step, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main([step, "nightly"])
+    assert "required: --device" in capsys.readouterr().err
 
 
 def test_a_job_without_results_is_never_green(report, github, monkeypatch):
     assert report("nightly") == 3
     assert "nightly on cpu**: its results are missing" in github.issues[0]["body"]
     monkeypatch.setenv("GPU_RUNNER", "gpu")
-    assert report("nightly", run(0, ones=GOOD)) == 3
+    assert report("nightly", device="cuda") == 3
     assert "nightly on cuda**: its results are missing" in github.issues[0]["body"]
-    assert report("nightly", run(0, ones=GOOD), run(0, "cuda", ones=GOOD)) == 0
+    assert report("nightly", run(0, ones=GOOD)) == 0
+    assert report("nightly", run(0, "cuda", ones=GOOD), device="cuda") == 0
     assert "not tested" not in github.issues[0]["body"]
 
 
@@ -186,13 +201,12 @@ def test_news_that_could_not_be_told_is_told_the_next_night(report, github, caps
 
 def test_each_device_is_reported_without_waiting_for_the_other(report, github, monkeypatch):
     monkeypatch.setenv("GPU_RUNNER", "gpu")
-    on_cuda = ["--device", "cuda", "--out", "gpu", "--baseline", "gpu/baseline.json"]
-    assert report("nightly", run(1, ones=GOOD), flags=["--device", "cpu"]) == 0
-    assert report("nightly", flags=on_cuda) == 3
+    assert report("nightly", run(1, ones=GOOD)) == 0
+    assert report("nightly", device="cuda") == 3
     (issue,) = github.issues
-    assert report("nightly", run(0, ones=GOOD), flags=["--device", "cpu"]) == 0
+    assert report("nightly", run(0, ones=GOOD)) == 0
     assert issue["state"] == "open"
-    assert report("nightly", run(0, "cuda", ones=GOOD), flags=on_cuda) == 0
+    assert report("nightly", run(0, "cuda", ones=GOOD), device="cuda") == 0
     assert issue["state"] == "closed"
 
 

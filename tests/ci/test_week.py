@@ -67,7 +67,7 @@ def test_a_week(old_build, index, github, cli, python_m, tmp_path, monkeypatch):
         summary.write_text("")
         names = "gru_dtype_gpu", "zero_dim_grad"
         ran = cli("run", *names, "--torch", "nightly", "--json", "results/cpu-nightly.json")
-        reported = python_m("torchcases.ci", "report", "nightly")
+        reported = python_m("torchcases.ci", "report", "nightly", "--device", "cpu")
         shutil.copytree(tmp_path / "report", tmp_path / "previous", dirs_exist_ok=True)
         assert ran.returncode == reported.returncode, ran.output + reported.output
         return ran.returncode

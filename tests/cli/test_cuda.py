@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.cases import write_case
 from tests.support.gpu import GARBAGE, HOPPER, NO_GPU, ON_DEVICE, REFUSES, gru
-from torchcases.builds import _driver
+from torchcases.builds import driver
 from torchcases.builds.recipe import recipes_for
 from torchcases.builds.targets import ReleaseTarget, resolve_release
 from torchcases.errors import CannotRun
@@ -149,10 +149,10 @@ def test_a_driver_that_is_too_old_is_named_before_any_download(monkeypatch, rele
         raise CannotRun("a download began")
 
     monkeypatch.delenv("TORCHCASES_TORCH_INDEX", raising=False)
-    monkeypatch.setattr(_driver, "_driver_cuda", lambda: 12)
+    monkeypatch.setattr(driver, "_driver_cuda", lambda: 12)
     monkeypatch.setattr(ReleaseTarget, "acquire", download)
     with pytest.raises(CannotRun, match=words):
-        _driver.acquire(ReleaseTarget(resolve_release(release), "cuda"), "cuda", discard=False)
+        driver.acquire(ReleaseTarget(resolve_release(release), "cuda"), "cuda", discard=False)
 
 
 def test_explain_finds_the_gru_by_its_cuda_message(cli):

@@ -9,7 +9,7 @@ from tests.support.cases import write_case
 from tests.support.suites import publish, write_project, write_suite
 from torchcases.cli import main
 from torchcases.errors import FileError
-from torchcases.model._suite import suite_around, suite_of_cases
+from torchcases.model.suite import suite_around, suite_of_cases
 
 
 @pytest.fixture

@@ -6,11 +6,11 @@ import pytest
 
 from tests.support.standin import layer_over
 from torchcases.builds.build import Build
+from torchcases.engine.runner import Runner
+from torchcases.engine.settings import Script, Settings
 from torchcases.model.case import SCRIPTS
-from torchcases.model.timeline import entry_at
+from torchcases.model.expectation import entry_at
 from torchcases.model.versions import parse_version
-from torchcases.observe.runner import Runner
-from torchcases.observe.settings import Script, Settings
 
 pytestmark = pytest.mark.real
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from torchcases.model._checks import Condition
-from torchcases.model._devices import BY_NAME
-from torchcases.model._selection import Shard
+from torchcases.model.condition import Condition
+from torchcases.model.devices import BY_NAME
+from torchcases.model.shard import Shard
 
 variables = st.dictionaries(st.from_regex(r"[A-Z_]{1,5}", fullmatch=True), st.text(), max_size=3)
 

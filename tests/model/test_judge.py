@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from tests.conftest import ROOT
 from tests.model.strategies import LISTED, MATRIX, case_with, entry_for, observations, timelines
 from torchcases.model.case import OUTCOMES, Expected
+from torchcases.model.expectation import Expectation, expect
 from torchcases.model.judge import judge
 from torchcases.model.observation import Observation
 from torchcases.model.results import Verdict
-from torchcases.model.timeline import Expectation, expect
 
 ERROR = Expected(outcomes=("raises",), type="RuntimeError", message="bad dtype", at="backward()")
 RAISED = Observation(

@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from torchcases.model._printed_text import Tolerance
-from torchcases.model._printouts import Comparer, Printout, describe_differences
+from torchcases.printout.compare import Comparer, Printout, describe_differences
+from torchcases.printout.tokens import Tolerance
 
 DEFAULT = Tolerance()
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tests.model.strategies import LISTED, MATRIX, case_with, timelines
 from torchcases.model.case import Entry, Expected
-from torchcases.model.timeline import Skip, expect, spans
+from torchcases.model.expectation import Skip, expect, spans
 from torchcases.model.versions import parse_version as v
 
 BUG = Entry(since=v("1.6.0"), outcomes=("wrong",), bug=True)

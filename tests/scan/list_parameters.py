@@ -1,4 +1,4 @@
-"""Prints src/torchcases/_scan/parameters.txt. Run it with the Python of torch 2.13."""
+"""Prints src/torchcases/scan/parameters.txt. Run it with the Python of torch 2.13."""
 
 import inspect
 import re

@@ -59,9 +59,9 @@ def test_a_long_sum_is_followed(project):
 
 
 def test_nothing_is_run(project):
-    project.write("a.py", "open('ran', 'w')\nimport b\n")
+    project.write("a.py", f"{CODE}\nopen('ran', 'w')\nimport b\n")
     project.write("b.py", "open('ran', 'w')\n")
-    project.scan()
+    assert project.found("file") == ["a.py"]
     assert not (project.root / "ran").exists()
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from tests.conftest import ROOT
-from torchcases._scan import apis
-from torchcases._scan.matching import Matcher
-from torchcases._scan.statements import find_uses
-from torchcases._scan.triggers import read_triggers
+from torchcases.scan import apis
+from torchcases.scan.matching import TriggerMatcher
+from torchcases.scan.statements import find_uses
+from torchcases.scan.triggers import read_triggers
 
 HEAD = "import torch\nimport torch.nn as nn\nimport torch.nn.functional as F\n"
 LIKELY, POSSIBLE = "likely", "possible"
@@ -23,7 +23,7 @@ def triggers_of(case):
 
 
 def confidence(case, code, device="cpu"):
-    matcher = Matcher(((case, trigger) for trigger in triggers_of(case).calls), device)
+    matcher = TriggerMatcher(((case, trigger) for trigger in triggers_of(case).calls), device)
     doubts = [match.doubt for _, match in matcher.matches(find_uses(ast.parse(code).body))]
     return None if not doubts else POSSIBLE if all(doubts) else LIKELY
 

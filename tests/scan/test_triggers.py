@@ -7,10 +7,10 @@ import pytest
 from tests.conftest import ROOT
 from tests.scan.test_matching import LIKELY, confidence
 from tests.support.cases import BUG, write_case
-from torchcases._scan.triggers import parse_triggers
-from torchcases.authoring._triggers import draft_triggers, lint_triggers
 from torchcases.cli import main
+from torchcases.draft.triggers import draft_triggers, lint_triggers
 from torchcases.model.load import case_folders, load_case, load_corpus
+from torchcases.scan.triggers import parse_triggers
 
 REPRO = """\
 import torch

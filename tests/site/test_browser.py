@@ -9,7 +9,7 @@ from tests.support.cases import write_case
 from tests.support.timelines import result, run_of, timeline
 from torchcases.model.load import case_folders, load_corpus
 from torchcases.model.results import Results
-from torchcases.reports.site import write_site
+from torchcases.site import write_site
 
 HTML = """</pre>"'><img src=x onerror=alert(1)><script>alert(2)</script>&amp;{{ 7 * 7 }}"""
 ODD = "odd #1?"

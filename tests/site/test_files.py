@@ -6,7 +6,7 @@ from tests.support.cases import write_case
 from torchcases.errors import FileError
 from torchcases.model.load import load_case
 from torchcases.model.results import Results
-from torchcases.reports.site import write_site
+from torchcases.site import write_site
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ from tests.support.timelines import result, run_of, timeline
 from torchcases.model.load import load_case
 from torchcases.model.matrix import load_matrix
 from torchcases.model.results import Results
-from torchcases.reports.site.grid import Grid
-from torchcases.reports.site.outputs import outputs
+from torchcases.site.grid import Grid
+from torchcases.site.outputs import outputs
 
 ENTRIES = timeline("1.6.0 silent-bug, 2.0.0 ok") + timeline("1.6.0 error", "cuda")
 

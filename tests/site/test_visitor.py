@@ -12,10 +12,10 @@ from axe_playwright_python.sync_playwright import Axe
 
 from tests.conftest import ROOT
 from tests.support.loopback import serve
-from torchcases.asking._answer import answer_for
-from torchcases.asking._hints import all_hints
-from torchcases.asking.match import Matcher
 from torchcases.cli import main
+from torchcases.explain.answer import answer_for
+from torchcases.explain.hints import all_hints
+from torchcases.explain.match import Matcher
 from torchcases.model.load import case_folders, cases_root, load_corpus
 
 VIEWS = [

@@ -8,14 +8,14 @@ from torchcases.errors import CannotRun
 
 
 def require_gpu() -> None:
-    if cause := _why_no_gpu():
+    if cause := why_no_gpu():
         raise CannotRun(
             f"no GPU: {cause}. Run this on a machine with an NVIDIA GPU and its driver, "
             "or on the CPU (`nox -s cases-cpu`, or --device cpu)."
         )
 
 
-def _why_no_gpu() -> str:
+def why_no_gpu() -> str:
     if os.environ.get("CUDA_VISIBLE_DEVICES", "0").strip() in ("", "-1"):
         return "CUDA_VISIBLE_DEVICES hides every card"
     try:

@@ -11,10 +11,10 @@ from packaging import tags
 from packaging.utils import parse_wheel_filename
 
 from torchcases import __version__
-from torchcases._http import FAILURES, Reply, describe, fetch, may_pass
 from torchcases.builds.recipe import without_credentials
 from torchcases.errors import CannotRun
 from torchcases.model.versions import TorchVersion, parse_version
+from torchcases.util.http import FAILURES, Reply, describe, fetch, may_pass
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from torchcases.builds._stack import clear_executable_stacks
 from torchcases.builds.progress import progress
 from torchcases.builds.recipe import Recipe, without_credentials
+from torchcases.builds.stack import clear_executable_stacks
 from torchcases.errors import CannotRun, NoSuchBuild
 from torchcases.model.versions import TorchVersion, parse_version
-from torchcases.text import printable, shorten, squeeze
+from torchcases.util.text import printable, shorten, squeeze
 
 # The imports also write the bytecode, without which each later one is three times as slow.
 _VERIFY = """
@@ -27,7 +27,7 @@ print(torch.__version__)
 """
 _IMPORT_LIMIT = 900
 _DISK_FULL = re.compile(r"no space left|os error 28|disk quota|os error 122", re.I)
-_OFFLINE = re.compile(
+OFFLINE = re.compile(
     r"dns error|error sending request|failed to (fetch|download)|connect(ion)? (error|refused)"
     r"|timed out|network is unreachable|network (was|connectivity is) disabled|GatewayError",
     re.I,
@@ -59,8 +59,8 @@ class Installer:
         conda = [sys.executable, "-m", "torchcases.builds.conda", str(prefix)]
         conda += [str(self.downloads), cutoff, f"python =={recipe.python}"]
         if os.path.isabs(recipe.python):
-            conda = [*_uv("venv"), "--no-project", "--python", recipe.python, str(prefix)]
-        pip = [*_uv(), "install", "--python", python]
+            conda = [*uv_command("venv"), "--no-project", "--python", recipe.python, str(prefix)]
+        pip = [*uv_command(), "install", "--python", python]
         pip += ["--exclude-newer", cutoff] if cutoff else []
         # PyPI's 1.0.1 is 1.0.1.post2, which `==1.0.1` would miss.
         torch = f"torch=={recipe.torch}.*"
@@ -80,14 +80,14 @@ class Installer:
         what = f"torch {recipe.torch} from {recipe.origin}"
         with progress(f"Installing {what}") as report:
             for step in steps:
-                if output := self._failure_of(step, report):
+                if output := self.failure_of(step, report):
                     unsolvable = _NO_DEPENDENCY if recipe.wheel else _NO_BUILD
-                    raise _diagnose(output, f"install {what}", self.downloads, unsolvable)
+                    raise diagnose_failure(output, f"install {what}", self.downloads, unsolvable)
             clear_executable_stacks(prefix)
             report("Checking that it imports")
             _verify(python, recipe, what)
 
-    def _failure_of(self, command: list[str], report: Callable[[str], None] | None = None) -> str:
+    def failure_of(self, command: list[str], report: Callable[[str], None] | None = None) -> str:
         """Run an installer. Gives what it said if it fails, and nothing if it succeeds."""
         env = {**os.environ, "UV_CACHE_DIR": str(self.downloads / "uv"), "NO_COLOR": "1"}
         env["PYTHONPATH"] = str(Path(__file__).parents[2]) if command[0] == sys.executable else ""
@@ -122,14 +122,14 @@ class Installer:
 
 def newest_release(specifier: str, python: str) -> TorchVersion | None:
     """The newest torch on PyPI that meets `specifier` and has a wheel for that Python."""
-    command = [*_uv(), "compile", "-", "--no-deps", "--no-cache", "--only-binary", "torch"]
+    command = [*uv_command(), "compile", "-", "--no-deps", "--no-cache", "--only-binary", "torch"]
     command += ["--python", sys.executable, "--python-version", python]
     done = subprocess.run(
         command, input=f"torch{specifier}", capture_output=True, errors="replace", cwd="/"
     )
     if found := re.search(r"^torch==(\S+)", done.stdout, re.M):
         return parse_version(found[1])
-    error = _diagnose(done.stderr, f"look up torch{specifier}", Path.home())
+    error = diagnose_failure(done.stderr, f"look up torch{specifier}", Path.home())
     if isinstance(error, NoSuchBuild):
         return None
     raise error
@@ -142,13 +142,15 @@ def disk_full(what: str, folder: Path) -> CannotRun:
     )
 
 
-def _uv(command: str = "pip") -> list[str]:
+def uv_command(command: str = "pip") -> list[str]:
     import uv
 
     return [uv.find_uv_bin(), "--no-python-downloads", command]
 
 
-def _diagnose(output: str, what: str, folder: Path, unsolvable: str = _NO_BUILD) -> CannotRun:
+def diagnose_failure(
+    output: str, what: str, folder: Path, unsolvable: str = _NO_BUILD
+) -> CannotRun:
     said = shorten(printable(without_credentials(output)), 500)
     output = squeeze(output)
     # rattler can report a failed write without its cause.
@@ -159,7 +161,7 @@ def _diagnose(output: str, what: str, folder: Path, unsolvable: str = _NO_BUILD)
             f"cannot {what}: the download is truncated or damaged. Try again; if it stays so, "
             f"the file on the index is at fault. The installer said: {said}"
         )
-    if _OFFLINE.search(output):
+    if OFFLINE.search(output):
         return CannotRun(
             f"cannot {what}: the download failed. Check the network and any proxy, or use a "
             f"build that is here already (`torchcases builds list`). The installer said: {said}"

@@ -16,7 +16,7 @@ from torchcases.builds.store import Store
 from torchcases.errors import CannotRun, NoSuchBuild, UsageError
 from torchcases.model.matrix import load_matrix
 from torchcases.model.versions import TorchVersion, parse_version
-from torchcases.text import count
+from torchcases.util.text import count
 
 DEFAULT_INDEXES = {
     "nightly": "https://download.pytorch.org/whl/nightly",
@@ -27,7 +27,7 @@ KEPT = 3  # nightlies and release candidates that stay in the cache
 
 
 @dataclass(frozen=True)
-class Offer:
+class IndexedBuild:
     """One version on an index, and how to install it here."""
 
     version: TorchVersion
@@ -55,7 +55,7 @@ class Channel:
     def __str__(self) -> str:
         return without_credentials(self.index)
 
-    def offers(self) -> list[Offer]:
+    def offers(self) -> list[IndexedBuild]:
         """What this machine can install, oldest first. Never empty."""
         from torchcases.builds.index import supported_tags, wheels  # slow to import
 
@@ -71,12 +71,12 @@ class Channel:
                 f"{max(w.version for w in listed)}, which is not one. "
                 f"Check TORCHCASES_{self.name.upper()}_INDEX."
             )
-        found: dict[TorchVersion, Offer] = {}
+        found: dict[TorchVersion, IndexedBuild] = {}
         for version, python, numpy in self.pythons:
             supported = supported_tags(version)
             for wheel in (wheel for wheel in wanted if wheel.tags & supported):
                 recipe = Recipe(str(wheel.version), self.index, python, numpy, wheel=wheel.url)
-                found.setdefault(wheel.version, Offer(wheel.version, recipe))
+                found.setdefault(wheel.version, IndexedBuild(wheel.version, recipe))
         if not found:
             tried = ", ".join(version for version, _, _ in self.pythons)
             raise CannotRun(
@@ -96,10 +96,10 @@ class ChannelTarget:
     version: TorchVersion | None = None
     max_age: int | None = None
     # Chosen once, so that a nightly published in the middle of a run does not split it.
-    _chosen: list[Offer] = field(default_factory=list, compare=False, repr=False)
+    _chosen: list[IndexedBuild] = field(default_factory=list, compare=False, repr=False)
 
     @staticmethod
-    def of(offer: Offer, channel: Channel) -> "ChannelTarget":
+    def of(offer: IndexedBuild, channel: Channel) -> "ChannelTarget":
         return ChannelTarget(str(offer.version), channel, _chosen=[offer])
 
     @property
@@ -109,7 +109,7 @@ class ChannelTarget:
         return "--torch", str(self._chosen[0].version) if dated else self.label
 
     @property
-    def offer(self) -> Offer:
+    def offer(self) -> IndexedBuild:
         if not self._chosen:
             offers = self.channel.offers()
             self._chosen.append(self._dated(offers) if self.night else self._newest(offers))
@@ -127,7 +127,7 @@ class ChannelTarget:
         with store.use(recipe, discard=discard) as python:
             yield Build(python, recipe.origin, managed=True, fresh=True)
 
-    def _newest(self, offers: list[Offer]) -> Offer:
+    def _newest(self, offers: list[IndexedBuild]) -> IndexedBuild:
         version = offers[-1].version
         if night := night_of(version):
             age = (datetime.datetime.now(datetime.UTC).date() - night).days
@@ -144,7 +144,7 @@ class ChannelTarget:
             )
         return offers[-1]
 
-    def _dated(self, offers: list[Offer]) -> Offer:
+    def _dated(self, offers: list[IndexedBuild]) -> IndexedBuild:
         nights = {night_of(offer.version) or datetime.date.min: offer for offer in offers}
         exact = next((offer for offer in offers if offer.version == self.version), None)
         night = self.night or datetime.date.min

@@ -4,15 +4,13 @@ import datetime
 import hashlib
 import os
 import re
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 
-from torchcases.model._devices import BY_NAME
+from torchcases.model.devices import BY_NAME
 from torchcases.model.matrix import load_matrix
 from torchcases.model.versions import TorchVersion
 
 DEFAULT_CUDA_TAG = "cu132"
-# Builds with this cutoff are in users' caches under names that leave it out.
-_UNNAMED_CUTOFF = datetime.date(2026, 12, 24)
 
 
 @dataclass(frozen=True)
@@ -29,9 +27,7 @@ class Recipe:
     @property
     def name(self) -> str:
         """A folder name that changes whenever the build would."""
-        facts = (self.torch, self.source, self.python, self.numpy, self.wheel + self.revision)
-        cutoff = () if self.cutoff in (None, _UNNAMED_CUTOFF) else (str(self.cutoff),)
-        digest = hashlib.sha256(repr(facts + self.extras + cutoff).encode()).hexdigest()[:8]
+        digest = hashlib.sha256(repr(astuple(self)).encode()).hexdigest()[:8]
         return re.sub(r"[^\w.]", "_", self.torch) + "-" + digest
 
     @property

@@ -17,11 +17,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from torchcases.builds._stack import clear_executable_stacks
 from torchcases.builds.install import Installer, disk_full
 from torchcases.builds.recipe import Recipe
 from torchcases.errors import CannotRun
-from torchcases.files import write_text
+from torchcases.util.files import write_text
 
 _RECEIPT = "torchcases-receipt.json"
 _DOWNLOADS = "torchcases-downloads"
@@ -34,12 +33,12 @@ class Stored:
     path: Path
     version: str = ""
     origin: str = ""
-    passing: bool = False  # a nightly or a release candidate
+    is_prerelease: bool = False  # a nightly or a release candidate
     suite: str = ""  # its folder, if this is a suite's packages over that version
 
 
 @dataclass(frozen=True)
-class _Entry:
+class CacheFolder:
     """A folder of the cache, and how to make it."""
 
     name: str
@@ -60,22 +59,19 @@ class Store:
         return self.root / "builds" / recipe.name
 
     def has(self, recipe: Recipe) -> bool:
-        return self._is_finished(recipe.name)
+        return self.is_finished(recipe.name)
 
     @contextmanager
     def use(self, recipe: Recipe, *, discard: bool = False) -> Iterator[Path]:
         """The build's interpreter. `discard` deletes it afterwards, unless it was here before."""
         receipt = {"version": recipe.torch, "origin": recipe.origin, "passing": bool(recipe.wheel)}
-        entry = _Entry(
+        entry = CacheFolder(
             recipe.name,
             f"torch {recipe.torch}",
             receipt,
             lambda installer, prefix: installer.install(recipe, prefix),
         )
-        with self._hold(entry, discard=discard) as prefix:
-            # For a build that an earlier release cached. An older glibc can do without.
-            with suppress(OSError):
-                clear_executable_stacks(prefix)
+        with self.hold(entry, discard=discard) as prefix:
             yield prefix / "bin" / "python"
 
     def stored(self) -> list[Stored]:
@@ -103,7 +99,7 @@ class Store:
         """Delete all but the `keep` nightlies and release candidates that were installed last."""
         # Another run may be trimming too, and the install that follows reports a bad cache.
         with suppress(OSError):
-            paths = [stored.path for stored in self.stored() if stored.passing]
+            paths = [stored.path for stored in self.stored() if stored.is_prerelease]
             paths.sort(key=lambda path: (path / _RECEIPT).stat().st_mtime_ns, reverse=True)
             for path in paths[keep:]:
                 self.remove(path)
@@ -117,14 +113,14 @@ class Store:
                 shutil.rmtree(self.downloads, ignore_errors=True)
             return free
 
-    def _is_finished(self, name: str) -> bool:
+    def is_finished(self, name: str) -> bool:
         prefix = self.root / "builds" / name
         return (prefix / _RECEIPT).is_file() and (prefix / "bin" / "python").is_file()
 
     @contextmanager
-    def _hold(self, entry: _Entry, *, discard: bool) -> Iterator[Path]:
+    def hold(self, entry: CacheFolder, *, discard: bool) -> Iterator[Path]:
         prefix = self.root / "builds" / entry.name
-        discard = discard and not self._is_finished(entry.name)
+        discard = discard and not self.is_finished(entry.name)
         try:
             with ExitStack() as stack:
                 try:
@@ -138,13 +134,13 @@ class Store:
             if discard:  # also after an install that failed, perhaps for lack of space
                 self.clear_downloads()
 
-    def _ensure(self, entry: _Entry, lock: int) -> None:
+    def _ensure(self, entry: CacheFolder, lock: int) -> None:
         # Polling, because a wait for the exclusive lock would last for the winner's whole run.
         told = False
-        while not (_try(lock, fcntl.LOCK_SH) and self._is_finished(entry.name)):
+        while not (_try(lock, fcntl.LOCK_SH) and self.is_finished(entry.name)):
             fcntl.flock(lock, fcntl.LOCK_UN)
             if _try(lock, fcntl.LOCK_EX):
-                if not self._is_finished(entry.name):
+                if not self.is_finished(entry.name):
                     self._install(entry, lock)
                 continue
             if not told:
@@ -152,11 +148,11 @@ class Store:
                 told = True
             time.sleep(0.2)
 
-    def _install(self, entry: _Entry, lock: int) -> None:
+    def _install(self, entry: CacheFolder, lock: int) -> None:
         prefix = self.root / "builds" / entry.name
         _delete(prefix)
         try:
-            with self._installer(entry.what, lock) as installer:
+            with self.installer(entry.what, lock) as installer:
                 prefix.mkdir(parents=True)
                 entry.install(installer, prefix)
             write_text(prefix / _RECEIPT, json.dumps(entry.receipt))
@@ -165,7 +161,7 @@ class Store:
             raise
 
     @contextmanager
-    def _installer(self, what: str, *locks: int) -> Iterator[Installer]:
+    def installer(self, what: str, *locks: int) -> Iterator[Installer]:
         """The downloads are kept from being cleared while it works."""
         try:
             with self._lock(_DOWNLOADS) as downloads:

@@ -19,7 +19,7 @@ from torchcases.builds.nightly import channel_target
 from torchcases.builds.recipe import recipes_for
 from torchcases.builds.store import Store
 from torchcases.errors import CannotRun, NoSuchBuild, UsageError, suggest
-from torchcases.model._devices import BY_NAME
+from torchcases.model.devices import BY_NAME
 from torchcases.model.matrix import load_matrix
 from torchcases.model.versions import TorchVersion, parse_version
 
@@ -87,7 +87,7 @@ class InterpreterTarget:
         yield Build(self.python, "local")
 
 
-def select(
+def choose_targets(
     torch: Sequence[str],
     pythons: Sequence[str],
     device: str,
@@ -149,10 +149,10 @@ def _interpreter(name: str, search_path: str | None, *, chosen: bool) -> Interpr
     )
     if python is None:
         raise UsageError(f"{name}: no such program. Give --python the path of an interpreter.")
-    executable, version, file = _locate(name, python, search_path)
+    executable, version, file = locate_torch(name, python, search_path)
     if search_path is None and (own := os.environ.get("PYTHONPATH")):
         # Scripts do not get the user's PYTHONPATH, so they would test another torch in silence.
-        *_, shadow = _locate(name, python, own)
+        *_, shadow = locate_torch(name, python, own)
         if shadow and (not file or not os.path.samefile(shadow, file)):
             folder = Path(shadow).resolve().parents[1]
             raise UsageError(
@@ -168,7 +168,7 @@ def _interpreter(name: str, search_path: str | None, *, chosen: bool) -> Interpr
     return InterpreterTarget(Path(executable).absolute(), version)
 
 
-def _python_environment(search_path: str | None) -> dict[str, str]:
+def python_environment(search_path: str | None) -> dict[str, str]:
     """Our variables, with those that Python reads set as they are for a script."""
     env = {key: value for key, value in os.environ.items() if not key.startswith("PYTHON")}
     env |= {key: os.environ[key] for key in ("PYTHONUSERBASE",) if key in os.environ}
@@ -177,13 +177,15 @@ def _python_environment(search_path: str | None) -> dict[str, str]:
     return env
 
 
-def _locate(name: str, python: str, search_path: str | None) -> tuple[str, str | None, str | None]:
+def locate_torch(
+    name: str, python: str, search_path: str | None
+) -> tuple[str, str | None, str | None]:
     """The real interpreter, and the version and the file of the torch that it would import."""
     try:
         done = subprocess.run(
             [python, "-c", _LOCATE],
             capture_output=True,
-            env=_python_environment(search_path),
+            env=python_environment(search_path),
             stdin=subprocess.DEVNULL,
             timeout=60,
         )

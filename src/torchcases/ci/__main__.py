@@ -14,17 +14,17 @@ from torchcases.ci.plan import WORKFLOWS, jobs, matrix_chores
 from torchcases.cli import complain
 from torchcases.cli import main as torchcases
 from torchcases.errors import Error, Exit, FileError
-from torchcases.files import write_text
-from torchcases.model._devices import CPU, CUDA
 from torchcases.model.case import DEVICES
+from torchcases.model.devices import CPU, CUDA
 from torchcases.model.load import case_folders, cases_root, load_corpus
 from torchcases.model.results import Results
 from torchcases.options import add_cases_option
-from torchcases.reports.comparison import compare
-from torchcases.reports.digest import as_text, headline
-from torchcases.reports.gather import _empty_files, results_files, write_upstream
-from torchcases.reports.markdown import SUMMARY_LIMIT, as_markdown
-from torchcases.reports.upstream import upstream_reports
+from torchcases.report.command import empty_files, results_files, write_upstream
+from torchcases.report.comparison import compare_with_baseline
+from torchcases.report.markdown import SUMMARY_LIMIT, as_markdown
+from torchcases.report.text import as_text, headline
+from torchcases.report.upstream import upstream_reports
+from torchcases.util.files import write_text
 
 _NO_GPU = "CUDA was not tested: set the repository variable GPU_RUNNER to a GPU runner's label."
 
@@ -53,7 +53,7 @@ def changed(args: argparse.Namespace) -> int:
 
 def previous(args: argparse.Namespace) -> int:
     """Give the run that left the last baseline, if there is one."""
-    suffix = f"-{CUDA.name}" if getattr(args, "device", "") == CUDA.name else ""
+    suffix = f"-{CUDA.name}" if args.device == CUDA.name else ""
     artifact, branch = f"baseline-{args.workflow}{suffix}", variable("GITHUB_REF_NAME")
     _output("run", str(Repository.from_environment().last_run_with(artifact, branch) or ""))
     return Exit.OK
@@ -68,15 +68,13 @@ def report(args: argparse.Namespace) -> int:
     results.errors += unread
     earlier, forgotten = _read(args.baseline)
     baseline = Results.merge(earlier.values())
-    has_gpu, only = bool(os.environ.get("GPU_RUNNER")), getattr(args, "device", "")
-    devices = [only] if only else DEVICES if has_gpu else [CPU.name]
-    expected = [job for device in devices for job in jobs(args.workflow, device)]
-    found = compare(results, baseline if baseline.runs else None, cases, expected)
-    found.unproven += _empty_files(files)
+    expected = jobs(args.workflow, args.device)
+    found = compare_with_baseline(results, baseline if baseline.runs else None, cases, expected)
+    found.unusable_results += empty_files(files)
     found.notes += [f"The baseline was set aside: {error}" for error in forgotten]
-    if args.workflow == "releases" and CPU.name in devices:
+    if args.workflow == "releases" and args.device == CPU.name:
         found.chores += matrix_chores()
-    if not has_gpu and CUDA.name not in devices:
+    if args.device == CPU.name and not os.environ.get("GPU_RUNNER"):
         found.untested = CUDA.label
         found.notes.append(_NO_GPU)
         print(f"::warning::{_NO_GPU}")
@@ -92,7 +90,7 @@ def report(args: argparse.Namespace) -> int:
         names = ("GITHUB_SERVER_URL", "GITHUB_REPOSITORY", "GITHUB_RUN_ID")
         run = "{}/{}/actions/runs/{}".format(*map(variable, names))
         repository = Repository.from_environment()
-        print(update_issue(repository, args.workflow, found, reports, run, device=only))
+        print(update_issue(repository, args.workflow, args.device, found, reports, run))
     return found.exit_code
 
 
@@ -129,9 +127,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             add_cases_option(own.add_argument)
         elif step is not plan:
             own.add_argument("workflow", choices=WORKFLOWS)
-            own.add_argument(
-                "--device", choices=DEVICES, default="", help="this device's jobs alone"
-            )
+            own.add_argument("--device", choices=DEVICES, required=True, help="whose jobs")
     add = own.add_argument
     add("--results", type=Path, default=Path("results"), metavar="DIR", help="the jobs' results")
     add("--baseline", type=Path, default=Path("previous/baseline.json"), metavar="FILE")

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from torchcases.errors import UsageError
 from torchcases.model.case import Case
+from torchcases.model.expectation import spans
 from torchcases.model.load import case_folders
 from torchcases.model.matrix import load_matrix
-from torchcases.model.timeline import spans
 from torchcases.model.versions import TorchVersion
 
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
-from torchcases._http import FAILURES, describe, fetch
 from torchcases.errors import CannotRun, UsageError
+from torchcases.util.http import FAILURES, describe, fetch
 
 _PAGE = 100
 _REMEDIES = {

@@ -9,12 +9,12 @@ from urllib.parse import quote
 
 from torchcases.ci.github import Repository
 from torchcases.ci.plan import WORKFLOWS
-from torchcases.model._devices import CUDA
-from torchcases.reports.comparison import Comparison
-from torchcases.reports.digest import headline
-from torchcases.reports.markdown import ISSUE_LIMIT, as_markdown
-from torchcases.reports.upstream import Upstream
-from torchcases.text import markdown_text, shorten
+from torchcases.model.devices import CUDA
+from torchcases.report.comparison import Report
+from torchcases.report.markdown import ISSUE_LIMIT, as_markdown
+from torchcases.report.text import headline
+from torchcases.report.upstream import Upstream
+from torchcases.util.text import markdown_text, shorten
 
 TITLE = "torchcases: the watch on torch needs attention"
 # A stranger can copy the markers into an issue, but cannot write as the workflow.
@@ -43,20 +43,19 @@ class Part:
 def update_issue(
     repository: Repository,
     workflow: str,
-    found: Comparison,
+    device: str,
+    found: Report,
     reports: Sequence[Upstream],
     run: str,
-    *,
-    device: str = "",
 ) -> str:
     """Open, update or close it, and say which. Only news makes a comment, and so a notification.
 
-    With `device`, `found` covers that device alone, and the workflow's other part stays as it is.
+    `found` covers one device, and the workflow's other part stays as it is.
     """
     issue = _find(repository)
     parts = _parse(issue["body"]) if issue else {}
     gpu_part = f"{workflow}_{CUDA.name}"
-    if not device or found.untested:  # no report will come to bring that part up to date
+    if found.untested:  # no report will come to bring that part up to date
         parts.pop(gpu_part, None)
     workflow = gpu_part if device == CUDA.name else workflow
     before, bad = parts.get(workflow, Part(False, (), "")), bool(found.exit_code)
@@ -67,9 +66,7 @@ def update_issue(
     problems = _problems(found) if bad else {}
     news = [text for mark, text in problems.items() if mark not in before.told]
     told = tuple(dict.fromkeys([*problems, *before.told]))[: _TOLD + 1] if bad else ()
-    text = as_markdown(
-        found, reports, ISSUE_LIMIT // len(_TITLES if device else WORKFLOWS) - _FRAME
-    )
+    text = as_markdown(found, reports, ISSUE_LIMIT // len(_TITLES) - _FRAME)
     # A script's own words must not pass for a marker.
     text = text.replace(_MARK, "<!--_torchcases")
     parts[workflow] = Part(bad, told, f"## {_TITLES[workflow]}\n\n{text}\n[The run]({run})\n\n")
@@ -108,13 +105,13 @@ def _parse(body: str) -> dict[str, Part]:
     }
 
 
-def _problems(found: Comparison) -> dict[str, str]:
+def _problems(found: Report) -> dict[str, str]:
     """Each problem in words that stay the same while it lasts, under a short mark."""
     texts = {f"{f.key}: {f.now.result.verdict}" for f in (*found.new, *found.ongoing)}
     texts |= {f"{job}: no results" for job in found.missing}
     texts |= {f"{job}: could not run" for job, _ in found.failed}
     texts |= {f"{gap.key}: no longer runs" for gap in found.lost}
-    texts |= {f"{subject}: results are lacking" for subject, _ in found.unproven}
+    texts |= {f"{subject}: results are lacking" for subject, _ in found.unusable_results}
     texts |= {*found.chores, *found.results.errors}
     ordered = sorted(texts)
     marks = {_mark(text): text for text in ordered[:_TOLD]}

@@ -3,7 +3,7 @@
 from torchcases.builds.published import releases_between
 from torchcases.errors import CannotRun
 from torchcases.model.matrix import load_matrix
-from torchcases.reports.history import Job
+from torchcases.report.history import Job
 
 WORKFLOWS = {"nightly": "Nightly", "releases": "Release matrix"}
 

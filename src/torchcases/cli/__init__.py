@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from types import ModuleType
 
 from torchcases.errors import Error, Exit, suggest
-from torchcases.text import printable
+from torchcases.util.text import printable
 
 COMMANDS = {
     "run": "run the cases, and say where a build departs from their timelines",
@@ -63,7 +63,7 @@ def complain(error: Error) -> None:
     print(f"torchcases: {printable(str(error))}", file=sys.stderr)
 
 
-def _command(name: str) -> tuple[ModuleType, argparse.ArgumentParser]:
+def load_command(name: str) -> tuple[ModuleType, argparse.ArgumentParser]:
     # Only the chosen command is imported, which keeps the light ones instant.
     command = importlib.import_module(f"{__name__}.{name}")
     parser = argparse.ArgumentParser(
@@ -77,13 +77,13 @@ def _dispatch(arguments: list[str]) -> int:
     if not arguments or arguments[0] not in COMMANDS:
         return _overview(arguments)
     name = arguments[0]
-    command, parser = _command(name)
+    command, parser = load_command(name)
     if parser.get_default("passed_on") is None:
         args = parser.parse_intermixed_args(arguments[1:])
     else:
         args, args.passed_on = parser.parse_known_intermixed_args(arguments[1:])
     if hasattr(args, "cases"):
-        from torchcases.cli._suite_defaults import apply_suite
+        from torchcases.cli.suite_defaults import apply_suite
 
         apply_suite(name, args)
     code: int = command.run(args)

@@ -9,21 +9,19 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from torchcases._variants.load import Questions
-from torchcases.bisection import candidates
-from torchcases.bisection.finding import describe
-from torchcases.bisection.search import Search, Subject
-from torchcases.builds._resolve import IndexFailure
+from torchcases.bisect import candidates
+from torchcases.bisect.render import describe
+from torchcases.bisect.search import Experiment, Search
 from torchcases.builds.gpu import require_gpu
+from torchcases.builds.resolve import IndexFailure
+from torchcases.engine.heaps import GUARDED
+from torchcases.engine.settings import Script
 from torchcases.errors import CannotRun, Exit, UsageError, shown
-from torchcases.files import read_script, write_text
-from torchcases.model._checks import CheckId
-from torchcases.model._devices import BY_NAME
-from torchcases.model._suite import suite_of_scripts
 from torchcases.model.case import DEFAULT_TIMEOUT, SCRIPTS
+from torchcases.model.condition import CheckId
+from torchcases.model.devices import BY_NAME
 from torchcases.model.load import case_folders, cases_root, load_case
-from torchcases.observe.heaps import GUARDED
-from torchcases.observe.settings import Script
+from torchcases.model.suite import suite_of_scripts
 from torchcases.options import (
     add_cases_option,
     add_output_options,
@@ -33,6 +31,8 @@ from torchcases.options import (
     settings_from,
     tolerance_from,
 )
+from torchcases.util.files import read_script, write_text
+from torchcases.variants.load import Questions
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -62,7 +62,7 @@ def run(args: argparse.Namespace) -> int:
         return _bisect(args, _subject(args, Path(scratch).resolve()))
 
 
-def _bisect(args: argparse.Namespace, subject: Subject) -> int:
+def _bisect(args: argparse.Namespace, subject: Experiment) -> int:
     device = args.device
     if BY_NAME[device].is_nvidia:
         require_gpu()
@@ -95,7 +95,7 @@ def _bisect(args: argparse.Namespace, subject: Subject) -> int:
     return Exit.OK
 
 
-def _subject(args: argparse.Namespace, scratch: Path) -> Subject:
+def _subject(args: argparse.Namespace, scratch: Path) -> Experiment:
     path = Path(args.subject)
     needs: tuple[str, ...] = ()
     settings = settings_from(args)
@@ -121,7 +121,7 @@ def _subject(args: argparse.Namespace, scratch: Path) -> Subject:
             raise UsageError(f"{case.name} is for {case.devices[0]} only. Add --device for that.")
         script, needs = Script.of(case, args.script or "repro"), case.needs
         if any(entry.is_erratic_bug for entry in case.timeline(args.device)):
-            script = replace(script, heap=GUARDED)
+            script = replace(script, default_env=GUARDED)
     tolerance = tolerance_from(args)
     script = replace(script, timeout=args.timeout or script.timeout, keeps_stdout=bool(tolerance))
-    return Subject(script, args.device, settings, needs, args.discard, tolerance)
+    return Experiment(script, args.device, settings, needs, args.discard, tolerance)

@@ -7,14 +7,14 @@ from collections.abc import Callable
 from torchcases.builds.nightly import channel_target, night_of
 from torchcases.builds.recipe import recipes_for
 from torchcases.builds.store import Store, Stored
-from torchcases.builds.targets import resolve_release, select
+from torchcases.builds.targets import choose_targets, resolve_release
 from torchcases.cli import complain
 from torchcases.errors import CannotRun, Exit, UsageError
-from torchcases.model._devices import BY_NAME
 from torchcases.model.case import DEVICES
+from torchcases.model.devices import BY_NAME
 from torchcases.model.matrix import load_matrix
 from torchcases.model.versions import parse_version
-from torchcases.text import printable
+from torchcases.util.text import printable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -74,7 +74,7 @@ def _install(versions: list[str], device: str) -> int:
             "name the builds to install, as in `torchcases builds install 2.4 latest`."
         )
     code = Exit.OK
-    for target in select(versions, [], device, to_run=False):
+    for target in choose_targets(versions, [], device, to_run=False):
         try:
             with target.acquire() as build:
                 print(build.python)
@@ -93,7 +93,7 @@ def _matcher(word: str) -> Callable[[Stored], bool]:
         return lambda stored: stored.version == version
 
     def matches(stored: Stored) -> bool:
-        if not stored.passing:
+        if not stored.is_prerelease:
             return False
         night = night_of(parse_version(stored.version))
         return night == target.night if target.night else bool(night) == (word == "nightly")

@@ -2,19 +2,19 @@
 
 import argparse
 
-from torchcases._variants.catalogue import FOLDER, folder_for
-from torchcases._variants.load import Questions
-from torchcases._variants.states import ABSENT, UNCHECKED
-from torchcases._variants.triage import exclusions
-from torchcases.builds.targets import select
+from torchcases.browse.variant_text import describe_coverage
+from torchcases.builds.targets import choose_targets
 from torchcases.cli import complain
+from torchcases.engine.engine import Engine
+from torchcases.engine.variants import public_routines
 from torchcases.errors import Exit
 from torchcases.model.load import case_folders, cases_root, load_corpus
 from torchcases.model.matrix import load_matrix
-from torchcases.observe._engine import Engine
-from torchcases.observe._variant_checks import public_routines
 from torchcases.options import add_build_options, add_cases_option, settings_from
-from torchcases.reports._variant_text import describe_coverage
+from torchcases.variants.catalogue import FOLDER, folder_for
+from torchcases.variants.load import Questions
+from torchcases.variants.states import ABSENT, UNCHECKED
+from torchcases.variants.triage import exclusions
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
     folder = folder_for(root / FOLDER)
     catalogue, excluded = questions.catalogue(folder), exclusions(folder).values()
     engine, code = Engine(args.device, settings_from(args), args.discard), Exit.OK
-    for target in select(args.torch, args.python, args.device, env=engine.settings.env):
+    for target in choose_targets(args.torch, args.python, args.device, env=engine.settings.env):
         with engine.open(target, scripts=1) as runner:
             names = public_routines(runner)
         status = dict.fromkeys(names, "lacking")

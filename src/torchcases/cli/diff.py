@@ -2,18 +2,18 @@
 
 import argparse
 
-from torchcases._json import inert_json
-from torchcases._variants.load import Questions
-from torchcases.asking.changes import compare, resolve
+from torchcases.browse.variant_text import describe_shifts, shifts
 from torchcases.cli import complain
+from torchcases.diff.changes import compare, resolve
+from torchcases.diff.render import as_json, as_markdown, as_text
 from torchcases.errors import CannotRun, Exit, shown
-from torchcases.model._selection import with_tags
 from torchcases.model.case import DEVICES
 from torchcases.model.load import case_folders, cases_root, load_corpus
 from torchcases.model.matrix import load_matrix
+from torchcases.model.shard import with_tags
 from torchcases.options import add_cases_option
-from torchcases.reports._variant_text import describe_shifts, shifts
-from torchcases.reports.changes import as_json, as_markdown, as_text
+from torchcases.util.text import inert_json
+from torchcases.variants.load import Questions
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

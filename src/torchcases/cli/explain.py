@@ -5,15 +5,15 @@ import os
 import sys
 from pathlib import Path
 
-from torchcases._json import inert_json
-from torchcases.asking._answer import answer_for
-from torchcases.asking.match import Matcher
 from torchcases.cli import complain
 from torchcases.errors import CannotRun, Exit, FileError, UsageError, shown
-from torchcases.files import MIB, decode_loosely, read_bytes
+from torchcases.explain.answer import answer_for
+from torchcases.explain.match import Matcher
+from torchcases.explain.render import as_json, as_text, no_match
 from torchcases.model.load import case_folders, cases_root, load_corpus
 from torchcases.options import add_cases_option, positive_int
-from torchcases.reports.matches import _answer_as_json, _answer_as_text, no_match
+from torchcases.util.files import MIB, decode_loosely, read_bytes
+from torchcases.util.text import inert_json
 
 SIZE_LIMIT = 256 * MIB
 
@@ -34,9 +34,9 @@ def run(args: argparse.Namespace) -> int:
     pasted = _read(args.file)
     answer = answer_for(pasted, Matcher(corpus.cases))
     if args.json:
-        print(inert_json(_answer_as_json(answer, args.limit)))
+        print(inert_json(as_json(answer, args.limit)))
     else:
-        print(_answer_as_text(answer, args.limit) or no_match(answer.about, len(corpus.cases)))
+        print(as_text(answer, args.limit) or no_match(answer.about, len(corpus.cases)))
     for error in corpus.errors:
         complain(error)
     return Exit.USAGE if corpus.errors else Exit.OK

@@ -5,16 +5,15 @@ import os
 import shlex
 from pathlib import Path
 
-from torchcases._paths import require_writable
-from torchcases.authoring import _suite_files
 from torchcases.builds.nightly import channel_target
 from torchcases.builds.targets import resolve_release
+from torchcases.draft import suite as suite_files
 from torchcases.errors import Exit, UsageError, shown
-from torchcases.files import read_text, write_text
-from torchcases.model._suite import FILE, Package, Suite, parse_suite
 from torchcases.model.matrix import load_matrix
+from torchcases.model.suite import FILE, Package, Suite, parse_suite
 from torchcases.model.table import Table
-from torchcases.text import printable
+from torchcases.util.files import read_text, require_writable, write_text
+from torchcases.util.text import printable
 
 _NOT_THE_PROJECT = ("test", "tests", "docs", "examples", "scripts", "tools", "benchmarks")
 
@@ -48,14 +47,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     root = args.folder.expanduser().resolve()
-    settings = _suite_files.settings_text(_packages(args.package, root), _builds(args.torch))
+    settings = suite_files.settings_text(_packages(args.package, root), _builds(args.torch))
     suite = parse_suite(settings, root)
     top = next((each for each in (root, *root.parents) if (each / ".git").exists()), root)
-    case = _suite_files.first_case(_own_modules(suite))
+    case = suite_files.first_case(_own_modules(suite))
     files = {
         root / FILE: settings,
-        **{suite.cases / _suite_files.FIRST_CASE / name: text for name, text in case.items()},
-        top / _suite_files.WORKFLOW: _suite_files.workflow_text(str(root.relative_to(top))),
+        **{suite.cases / suite_files.FIRST_CASE / name: text for name, text in case.items()},
+        top / suite_files.WORKFLOW: suite_files.workflow_text(str(root.relative_to(top))),
     }
     for path in files:
         if os.path.lexists(path):

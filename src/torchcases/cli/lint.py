@@ -2,13 +2,13 @@
 
 import argparse
 
-from torchcases._variants.load import Questions
-from torchcases.authoring._lint_variants import lint_bugs_page, lint_variants
-from torchcases.authoring.lint import lint_case, lint_duplicates, lint_index
 from torchcases.errors import CannotRun, Exit, shown
+from torchcases.lint.cases import lint_case, lint_duplicates, lint_index
+from torchcases.lint.variants import lint_bugs_page, lint_variants
 from torchcases.model.load import case_folders, cases_root, load_corpus
 from torchcases.options import add_cases_option
-from torchcases.text import count, printable
+from torchcases.util.text import count, printable
+from torchcases.variants.load import Questions
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -2,17 +2,17 @@
 
 import argparse
 
-from torchcases._variants.load import Questions
+from torchcases.browse.case_text import affected
+from torchcases.browse.index import markdown_index
+from torchcases.browse.variant_text import bugs_page, history_of
 from torchcases.cli import complain
 from torchcases.errors import Exit
-from torchcases.model._selection import with_tags
 from torchcases.model.case import KINDS
 from torchcases.model.load import case_folders, cases_root, load_corpus
+from torchcases.model.shard import with_tags
 from torchcases.options import add_cases_option
-from torchcases.reports._variant_text import bugs_page, history_of
-from torchcases.reports.case_text import affected
-from torchcases.reports.index import markdown_index
-from torchcases.text import printable, squeeze
+from torchcases.util.text import printable, squeeze
+from torchcases.variants.load import Questions
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

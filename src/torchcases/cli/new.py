@@ -7,17 +7,17 @@ import shutil
 import sys
 from pathlib import Path
 
-from torchcases.authoring.draft import Draft, draft_case, similar_cases
-from torchcases.authoring.paste import read_paste
+from torchcases.draft.case import Draft, draft_case, similar_cases
+from torchcases.draft.paste import read_paste
 from torchcases.errors import CannotRun, Exit, UsageError, shown
-from torchcases.files import read_text, write_text
-from torchcases.model._measured import is_unlisted_patch
 from torchcases.model.case import KINDS
 from torchcases.model.load import case_folders, cases_root, load_corpus
 from torchcases.model.matrix import load_matrix
+from torchcases.model.measured import is_unlisted_patch
 from torchcases.model.versions import parse_version
 from torchcases.options import add_cases_option
-from torchcases.text import printable
+from torchcases.util.files import read_text, write_text
+from torchcases.util.text import printable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

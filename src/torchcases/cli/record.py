@@ -2,36 +2,37 @@
 
 import argparse
 import difflib
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from torchcases._variants.load import Questions
-from torchcases.authoring import _variant_timelines
-from torchcases.authoring._lint_variants import lint_entries
-from torchcases.authoring._patches import MODES, PatchSearch, also_measured
-from torchcases.authoring._rewordings import whole_wordings
-from torchcases.authoring._symptom_files import as_toml, derive_symptoms
-from torchcases.authoring.derive import Refusal, derive
-from torchcases.authoring.measure import Lab, Samples, _by_case, adopt
-from torchcases.authoring.rewrite import _with_list, rewrite, save
 from torchcases.builds.build import Target
-from torchcases.builds.targets import select
+from torchcases.builds.targets import choose_targets
 from torchcases.cli import complain
+from torchcases.engine.engine import Engine
+from torchcases.engine.settings import Settings
 from torchcases.errors import CannotRun, Error, Exit, UsageError, shown
-from torchcases.files import read_text, write_text
-from torchcases.model import _symptoms
-from torchcases.model._checks import CheckId
-from torchcases.model._devices import CPU
-from torchcases.model._measured import measured_releases
+from torchcases.lint.variants import lint_entries
 from torchcases.model.case import SCRIPTS, Case, Entry
+from torchcases.model.condition import CheckId
+from torchcases.model.devices import CPU
 from torchcases.model.load import case_folders, cases_root, load_corpus, parse_case
 from torchcases.model.matrix import load_matrix
+from torchcases.model.measured import measured_releases
 from torchcases.model.results import Results
-from torchcases.observe.across import Across
-from torchcases.observe.settings import Settings
+from torchcases.model.symptoms import FILE
 from torchcases.options import add_build_options, add_cases_option, settings_from
-from torchcases.text import count, printable
+from torchcases.record import variants as variant_timelines
+from torchcases.record.derive import Refusal, derive
+from torchcases.record.measure import Sampler, Samples, adopt
+from torchcases.record.patches import MODES, PatchSearch, also_measured
+from torchcases.record.rewordings import whole_wordings
+from torchcases.record.rewrite import rewrite, save, with_list
+from torchcases.record.symptoms import as_toml, derive_symptoms
+from torchcases.util.files import read_text, write_text
+from torchcases.util.text import count, printable
+from torchcases.variants.load import Questions
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -83,14 +84,17 @@ def run(args: argparse.Namespace) -> int:
     problems: list[Error] = list(corpus.errors)
     digests = {case.name: list(map(case.digest, SCRIPTS)) for case in corpus.cases}
     files = {path: Results.read(path) for path in args.files}
-    lab = {} if files or not corpus.cases else {args.device: _measure(corpus.cases, args)}
-    parts = _by_case(files)
+    sampler = {} if files or not corpus.cases else {args.device: _measure(corpus.cases, args)}
+    rows = defaultdict(list)
+    for path, results in files.items():
+        for ran, result in results:
+            rows[result.case].append((path, ran, result))
     recorded = 0
     for case in corpus.cases:
         try:
             if list(map(case.digest, SCRIPTS)) != digests[case.name]:
                 raise Refusal("its scripts changed while they were being measured. Record again.")
-            if _record(case, adopt(case, parts[case.name]) if files else lab, args):
+            if _record(case, adopt(case, rows[case.name]) if files else sampler, args):
                 recorded += 1
             elif args.names:
                 raise CannotRun(
@@ -116,7 +120,7 @@ def _record_variants(args: argparse.Namespace) -> int:
     if not variants and not problems:
         raise CannotRun("none of these cases has a variants.toml, so nothing was recorded.")
     if args.files:
-        found = _variant_timelines.adopt(list(map(Results.read, args.files)), variants)
+        found = variant_timelines.adopt(list(map(Results.read, args.files)), variants)
         if not found:
             raise CannotRun(
                 "those files hold no plain run of today's variants. Run with --variants."
@@ -125,12 +129,12 @@ def _record_variants(args: argparse.Namespace) -> int:
         found = []
     else:
         settings = settings_from(args)
-        across, targets = Across(args.device, settings, args.discard), _targets(args, settings)
+        engine, targets = Engine(args.device, settings, args.discard), _targets(args, settings)
         only_gaps = not (args.names or args.all)
-        found = [_variant_timelines.measure(across, targets, variants, only_gaps=only_gaps)]
+        found = [variant_timelines.measure(engine, targets, variants, only_gaps=only_gaps)]
     how = {"accept_regression": args.accept_regression, "dry_run": args.dry_run}
     for measured in found:
-        outcomes = list(_variant_timelines.save(measured, variants, **how))
+        outcomes = list(variant_timelines.save(measured, variants, **how))
         problems += [each for each in outcomes if isinstance(each, Error)]
         lines = [each for each in outcomes if isinstance(each, str)]
         print(printable("\n".join(lines or ["No variant was recorded."])), flush=True)
@@ -144,29 +148,29 @@ def _words(args: argparse.Namespace) -> list[str]:
 
 
 def _targets(args: argparse.Namespace, settings: Settings) -> list[Target]:
-    return select(_words(args), args.python, args.device, env=settings.env)
+    return choose_targets(_words(args), args.python, args.device, env=settings.env)
 
 
-def _measure(cases: Sequence[Case], args: argparse.Namespace) -> Lab:
+def _measure(cases: Sequence[Case], args: argparse.Namespace) -> Sampler:
     cases = [case for case in cases if args.device in case.devices]
     # A discarded build cannot be visited again to confirm, so all of its runs are fresh ones.
     settings = replace(settings_from(args), fresh=args.fresh or args.discard)
-    lab = Lab(Across(args.device, settings, args.discard), _targets(args, settings))
+    sampler = Sampler(Engine(args.device, settings, args.discard), _targets(args, settings))
 
     def draft(case: Case) -> tuple[Entry, ...]:
         try:
-            return _derive(case, args.device, lab, args) if lab.of(case) else ()
+            return _derive(case, args.device, sampler, args) if sampler.of(case) else ()
         except Refusal:  # it is refused again, and reported, when its turn comes
             return ()
 
     if cases:
-        lab.measure(cases)
+        sampler.measure(cases)
     if cases and args.device == CPU.name:
         mode = args.patches or ("near" if "all" in _words(args) else "none")
-        PatchSearch(lab, load_matrix(), mode).run(cases, draft)
+        PatchSearch(sampler, load_matrix(), mode).run(cases, draft)
     if not args.dry_run:
-        lab.confirm([(case, entries) for case in cases if (entries := draft(case))])
-    return lab
+        sampler.confirm([(case, entries) for case in cases if (entries := draft(case))])
+    return sampler
 
 
 def _derive(
@@ -187,7 +191,7 @@ def _record(case: Case, by_device: Mapping[str, Samples], args: argparse.Namespa
             entries = _derive(current, device, samples, args)
             text = rewrite(text, current, device, entries)
             for key, values in _lists(current, device, entries, samples).items():
-                text = _with_list(text, case.path, key, values)
+                text = with_list(text, case.path, key, values)
             symptoms[device] = derive_symptoms(
                 symptoms.get(device, {}),
                 entries,
@@ -203,7 +207,7 @@ def _record(case: Case, by_device: Mapping[str, Samples], args: argparse.Namespa
                 notes.append(f"starts at {entries[0].since}, since {why}")
     if not notes:
         return False
-    symptoms_path, old, new = case.path / _symptoms.FILE, as_toml(case.symptoms), as_toml(symptoms)
+    symptoms_path, old, new = case.path / FILE, as_toml(case.symptoms), as_toml(symptoms)
     _print_diff(path, before, text)
     _print_diff(symptoms_path, old, new)
     if text != before and not args.dry_run:

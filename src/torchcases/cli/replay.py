@@ -11,17 +11,17 @@ from itertools import pairwise
 from torchcases.builds.build import Target
 from torchcases.builds.targets import ReleaseTarget
 from torchcases.cli import complain
+from torchcases.engine.engine import Engine
+from torchcases.engine.settings import Settings
 from torchcases.errors import CannotRun, Exit
-from torchcases.model._suite import suite_of_cases
 from torchcases.model.case import Case
+from torchcases.model.expectation import Span, spans
 from torchcases.model.load import case_folders, cases_root, load_corpus
 from torchcases.model.matrix import load_matrix
 from torchcases.model.results import Verdict
-from torchcases.model.timeline import Span, spans
-from torchcases.observe._engine import Engine
-from torchcases.observe.settings import Settings
+from torchcases.model.suite import suite_of_cases
 from torchcases.options import add_cases_option
-from torchcases.text import count, printable
+from torchcases.util.text import count, printable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

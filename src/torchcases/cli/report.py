@@ -3,21 +3,20 @@
 import argparse
 from pathlib import Path
 
-from torchcases._paths import require_writable
 from torchcases.cli import complain
 from torchcases.errors import Exit, UsageError
-from torchcases.files import write_text
-from torchcases.model._checks import Condition
+from torchcases.model.condition import Condition
 from torchcases.model.load import case_folders, cases_root, load_corpus
 from torchcases.model.results import Results
 from torchcases.options import add_cases_option
-from torchcases.reports.comparison import compare
-from torchcases.reports.digest import as_text
-from torchcases.reports.gather import _empty_files, results_files, write_upstream
-from torchcases.reports.history import Job
-from torchcases.reports.markdown import as_markdown
-from torchcases.reports.summary import summarise
-from torchcases.reports.upstream import upstream_reports
+from torchcases.report.command import empty_files, results_files, write_upstream
+from torchcases.report.comparison import compare_with_baseline
+from torchcases.report.history import Job
+from torchcases.report.markdown import as_markdown
+from torchcases.report.text import as_text
+from torchcases.report.upstream import upstream_reports
+from torchcases.running.summary import summarise
+from torchcases.util.files import require_writable, write_text
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -70,7 +69,7 @@ def run(args: argparse.Namespace) -> int:
     for error in errors:
         complain(error)
     if args.html:
-        from torchcases.reports.site import write_site
+        from torchcases.site import write_site
 
         for error in write_site(results, corpus.cases, args.html):
             complain(error)
@@ -79,14 +78,18 @@ def run(args: argparse.Namespace) -> int:
         print(f"Wrote {args.html / 'index.html'}")
         return Exit.USAGE if errors else Exit.OK
     cases = {case.name: case for case in corpus.cases}
-    found = compare(results, baseline, cases, args.expect)
-    found.unproven += _empty_files(files)
+    found = compare_with_baseline(results, baseline, cases, args.expect)
+    found.unusable_results += empty_files(files)
     reports = upstream_reports(found, cases)
     if args.markdown == "-":
         print(as_markdown(found, reports), end="")
     else:
         compared = (
-            args.baseline or args.expect or found.failed or found.unproven or not results.runs
+            args.baseline
+            or args.expect
+            or found.failed
+            or found.unusable_results
+            or not results.runs
         )
         print("\n\n".join(filter(None, [summarise(results), as_text(found) if compared else ""])))
         if args.markdown:

@@ -11,10 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from torchcases._outputs import claim_outputs
-from torchcases._variants.load import Questions
 from torchcases.errors import CannotRun, Exit, UsageError, shown
-from torchcases.model._checks import CheckId
+from torchcases.model.condition import CheckId
 from torchcases.model.load import case_folders, cases_root, load_corpus
 from torchcases.options import (
     add_build_options,
@@ -23,9 +21,11 @@ from torchcases.options import (
     changed_flags,
     positive_int,
 )
-from torchcases.plugin.bench import BENCH
-from torchcases.plugin.ledger import LEDGER
-from torchcases.reports.silent_bugs import list_silent_bugs
+from torchcases.plugin.builds import BUILDS
+from torchcases.plugin.collector import COLLECTOR
+from torchcases.running.outputs import claim_outputs
+from torchcases.running.silent_bugs import list_silent_bugs
+from torchcases.variants.load import Questions
 
 # pytest's flags whose value would otherwise be taken for the name of a case.
 _SHOWN = {"-k": "only items that match this expression", "--junitxml": "write JUnit XML here"}
@@ -65,9 +65,9 @@ def run(args: argparse.Namespace) -> int:
     watcher = _Watcher()
     with _pytest_alone():
         code = pytest.main(_pytest_arguments(args, root, folders), plugins=[watcher])
-    if watcher.config is None or LEDGER not in watcher.config.stash:
+    if watcher.config is None or COLLECTOR not in watcher.config.stash:
         return Exit.USAGE if code else Exit.OK
-    if refusal := watcher.config.stash[BENCH].refusal:
+    if refusal := watcher.config.stash[BUILDS].refusal:
         return refusal.exit_code  # pytest has shown its message
     if code == pytest.ExitCode.USAGE_ERROR:
         return Exit.USAGE
@@ -77,13 +77,13 @@ def run(args: argparse.Namespace) -> int:
         return Exit.INTERRUPTED
     if code == pytest.ExitCode.OK and watcher.config.option.collectonly:
         return Exit.OK
-    ledger = watcher.config.stash[LEDGER]
-    if not ledger.results.runs and not ledger.results.errors:
+    collector = watcher.config.stash[COLLECTOR]
+    if not collector.results.runs and not collector.results.errors:
         raise CannotRun("no case was selected, so nothing ran. Check -k, -m, --tag and --shard.")
-    for own in (each for each in ledger.results.runs if each.build.origin == "local"):
+    for own in (each for each in collector.results.runs if each.build.origin == "local"):
         if text := list_silent_bugs(own, load_corpus(folders).cases):
             print(f"\n{text}")
-    return ledger.exit_code or (Exit.CANNOT_RUN if code else Exit.OK)
+    return collector.exit_code or (Exit.CANNOT_RUN if code else Exit.OK)
 
 
 @contextmanager

@@ -5,19 +5,19 @@ import sys
 from pathlib import Path
 
 from torchcases import __version__
-from torchcases._json import inert_json
-from torchcases._scan.concerns import Query
-from torchcases._scan.findings import Scan, scan
-from torchcases.asking.changes import resolve
 from torchcases.cli import complain
+from torchcases.diff.changes import resolve
+from torchcases.engine.settings import default_jobs
 from torchcases.errors import CannotRun, Exit, shown
 from torchcases.model.case import DEVICES
 from torchcases.model.load import case_folders, cases_root, load_corpus
 from torchcases.model.matrix import load_matrix
-from torchcases.observe.settings import default_jobs
 from torchcases.options import add_cases_option, positive_int
-from torchcases.reports._scan_data import as_json, as_sarif
-from torchcases.reports._scan_text import as_text
+from torchcases.scan.concerns import Query
+from torchcases.scan.data import as_json, as_sarif
+from torchcases.scan.findings import Scan, scan
+from torchcases.scan.text import as_text
+from torchcases.util.text import inert_json
 
 _RECURSION_LIMIT = 4000  # a long chain of `+` or `elif` is a deep tree
 

@@ -5,15 +5,15 @@ For a variant, such as 'NAME[F.gelu-transposed]', print its standalone script.
 
 import argparse
 
-from torchcases._variants.load import Questions
+from torchcases.browse.case_text import describe_case
+from torchcases.browse.variant_text import history_of
 from torchcases.errors import Exit
-from torchcases.model._checks import CheckId
 from torchcases.model.case import SCRIPTS
+from torchcases.model.condition import CheckId
 from torchcases.model.load import case_folders, cases_root, load_case
 from torchcases.options import add_cases_option
-from torchcases.reports._variant_text import history_of
-from torchcases.reports.case_text import describe_case
-from torchcases.text import printable
+from torchcases.util.text import printable
+from torchcases.variants.load import Questions
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -6,23 +6,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from torchcases._outputs import claim_outputs
-from torchcases._paths import require_writable
 from torchcases.builds.build import Target
-from torchcases.builds.targets import select
+from torchcases.builds.targets import choose_targets
 from torchcases.cli import complain
-from torchcases.cli._sweep_outputs import SweptOutputs
+from torchcases.engine.certainty import observe_fresh
+from torchcases.engine.engine import Engine
+from torchcases.engine.needs import package_skip
+from torchcases.engine.runner import Runner
+from torchcases.engine.settings import Script
 from torchcases.errors import CannotRun, Exit, UsageError
-from torchcases.files import read_script, write_text
-from torchcases.model._suite import default_builds, suite_of_scripts
 from torchcases.model.case import DEFAULT_TIMEOUT
 from torchcases.model.results import Result, Results, Run
+from torchcases.model.suite import default_builds, suite_of_scripts
 from torchcases.model.versions import TorchVersion, parse_version
-from torchcases.observe._certainty import observe_fresh
-from torchcases.observe._engine import Engine
-from torchcases.observe._lacking import package_skip
-from torchcases.observe.runner import Runner
-from torchcases.observe.settings import Script
 from torchcases.options import (
     add_build_options,
     add_output_options,
@@ -30,8 +26,11 @@ from torchcases.options import (
     settings_from,
     tolerance_from,
 )
-from torchcases.reports.sweep import sweep_markdown, sweep_text
-from torchcases.text import printable
+from torchcases.running.outputs import claim_outputs
+from torchcases.sweep.outputs import SweptOutputs
+from torchcases.sweep.render import sweep_markdown, sweep_text
+from torchcases.util.files import read_script, require_writable, write_text
+from torchcases.util.text import printable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -75,7 +74,7 @@ def run(args: argparse.Namespace) -> int:
     settings = replace(settings_from(args), fresh=True, suite=suite)
     engine = Engine(args.device, settings, args.discard)
     words = default_builds(suite, args.torch, args.python) or ([] if args.python else ["all"])
-    targets = select(words, args.python, args.device, env=engine.settings.env)
+    targets = choose_targets(words, args.python, args.device, env=engine.settings.env)
     outputs = SweptOutputs(engine, scripts, tolerance) if tolerance else None
 
     def work(target: Target, runner: Runner) -> Run:

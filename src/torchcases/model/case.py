@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from torchcases.files import read_script
 from torchcases.model.versions import TorchVersion
+from torchcases.util.files import read_script
 
 FORMAT = 1
 KINDS = ("framework-bug", "user-error", "behaviour-change")

@@ -3,13 +3,13 @@
 import re
 from dataclasses import dataclass, replace
 
-from torchcases.model._breakdowns import breakdown_in
-from torchcases.model._symptoms import is_same, symptom_of
 from torchcases.model.case import Expected
+from torchcases.model.expectation import Expectation
+from torchcases.model.messages import breakdown_in
 from torchcases.model.observation import Observation
 from torchcases.model.results import Verdict
-from torchcases.model.timeline import Expectation
-from torchcases.text import squeeze
+from torchcases.model.symptoms import is_same, symptom_of
+from torchcases.util.text import squeeze
 
 
 @dataclass(frozen=True)

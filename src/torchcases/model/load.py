@@ -6,10 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from torchcases._paths import checkout
 from torchcases.errors import FileError, UsageError, shown, suggest
-from torchcases.files import bundled, read_script, read_text
-from torchcases.model._symptoms import read_symptoms
 from torchcases.model.case import (
     DEFAULT_TIMEOUT,
     DEVICES,
@@ -21,7 +18,9 @@ from torchcases.model.case import (
     Expected,
 )
 from torchcases.model.needs import FEATURES, NEEDS_HELP, is_need
+from torchcases.model.symptoms import read_symptoms
 from torchcases.model.table import Table
+from torchcases.util.files import bundled, checkout, read_script, read_text
 
 CASE_FILES = ("case.toml", "repro.py", "fixed.py")
 _CASE_KEYS = (
@@ -124,7 +123,7 @@ def load_case(folder: Path) -> Case:
 
 def parse_case(text: str, folder: Path) -> Case:
     top = Table.parse(text, folder / "case.toml")
-    _check_format(top)
+    check_format(top)
     top.allow(_CASE_KEYS, _ENTRY_KEYS, "It belongs in an entry, below a [[cpu]] or [[cuda]] line.")
     timelines = {device: _timeline(top, device) for device in DEVICES if top.tables(device)}
     top.require("format", str(FORMAT))
@@ -143,7 +142,7 @@ def parse_case(text: str, folder: Path) -> Case:
         timelines=timelines,
         earliest=top.version("earliest") if "earliest" in top.data else None,
         until=top.version("until") if "until" in top.data else None,
-        also_measured=top._releases("also_measured"),
+        also_measured=top.releases("also_measured"),
         devices=top.strings("devices", DEVICES) if "devices" in top.data else DEVICES,
         needs=top.strings("needs"),
         threads=int(threads) if threads else None,
@@ -155,7 +154,7 @@ def parse_case(text: str, folder: Path) -> Case:
     return case
 
 
-def _check_format(top: Table) -> None:
+def check_format(top: Table) -> None:
     found = top.data.get("format", FORMAT)
     if type(found) is int and found > FORMAT:
         top.fail("format", f"is in format {found}, which is newer than this tool. Upgrade it.")

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from torchcases._paths import checkout
 from torchcases.errors import FileError
-from torchcases.files import bundled, read_text
-from torchcases.model._devices import BY_NAME
+from torchcases.model.devices import BY_NAME
 from torchcases.model.versions import TorchVersion, parse_version
+from torchcases.util.files import bundled, checkout, read_text
 
 SOURCES = ("conda-forge", "pypi")
 

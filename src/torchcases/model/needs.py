@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from torchcases.model._devices import BY_NAME
+from torchcases.model.devices import BY_NAME
 
 if TYPE_CHECKING:  # loading a case needs none of it
     from torchcases.model.results import BuildRecord

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from torchcases.model._checks import HIDDEN
-from torchcases.text import shorten
+from torchcases.model.condition import HIDDEN
+from torchcases.util.text import shorten
 
 
 @dataclass(frozen=True, kw_only=True)

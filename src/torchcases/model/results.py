@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from torchcases.errors import Exit, FileError
-from torchcases.files import MIB, read_text, write_text
-from torchcases.model._checks import Condition
-from torchcases.model._devices import BY_NAME
-from torchcases.model._selection import Shard
 from torchcases.model.case import OUTCOMES
+from torchcases.model.condition import Condition
+from torchcases.model.devices import BY_NAME
 from torchcases.model.observation import Observation
+from torchcases.model.shard import Shard
 from torchcases.model.versions import parse_version
+from torchcases.util.files import MIB, read_text, write_text
 
 FORMAT = 1
 SIZE_LIMIT = 256 * MIB

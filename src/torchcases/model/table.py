@@ -117,7 +117,7 @@ class Table:
         except ValueError:
             self.fail(key, f'{key} is {value!r}. Write a torch version, such as "2.4.1".')
 
-    def _releases(self, key: str) -> tuple[TorchVersion, ...]:
+    def releases(self, key: str) -> tuple[TorchVersion, ...]:
         """Oldest first. Each must be whole, since elsewhere 2.1 means the matrix's 2.1.2."""
         for text in self.strings(key):
             if not re.fullmatch(r"v?[0-9]+\.[0-9]+\.[0-9]+", text.strip()):

@@ -8,17 +8,17 @@ from pathlib import Path
 
 import pytest
 
-from torchcases._outputs import claim_outputs
+from torchcases.engine.settings import default_jobs
 from torchcases.errors import Error
-from torchcases.model._devices import BY_NAME
+from torchcases.model.devices import BY_NAME
 from torchcases.model.load import CASE_FILES, is_case_folder
-from torchcases.observe.settings import default_jobs
 from torchcases.options import add_build_options, add_judging_options
-from torchcases.plugin._tags import check_tags
-from torchcases.plugin.bench import BENCH, Bench
-from torchcases.plugin.ledger import LEDGER, Ledger
+from torchcases.plugin.builds import BUILDS, SessionBuilds
+from torchcases.plugin.collector import COLLECTOR, ResultCollector
 from torchcases.plugin.nodes import CaseFile, CaseFolder, CaseItem, Reported
-from torchcases.text import printable
+from torchcases.plugin.tags import check_tags
+from torchcases.running.outputs import claim_outputs
+from torchcases.util.text import printable
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -33,13 +33,13 @@ def pytest_configure(config: pytest.Config) -> None:
     # pytest owns the name --strict, but whoever types it here means this too.
     config.option.strict_wording |= "--strict" in config.invocation_params.args
     try:
-        config.stash[BENCH] = Bench(config)
+        config.stash[BUILDS] = SessionBuilds(config)
     except Error as error:
         raise pytest.UsageError(printable(str(error))) from None
-    config.stash[LEDGER] = Ledger(config)
-    config.pluginmanager.register(config.stash[BENCH])
+    config.stash[COLLECTOR] = ResultCollector(config)
+    config.pluginmanager.register(config.stash[BUILDS])
     if not hasattr(config, "workerinput"):
-        config.pluginmanager.register(config.stash[LEDGER])
+        config.pluginmanager.register(config.stash[COLLECTOR])
         try:
             if not (config.option.collectonly or config.option.help):
                 junit = getattr(config.option, "xmlpath", None)

@@ -6,20 +6,21 @@ from typing import Any
 
 import pytest
 
-from torchcases._variants.load import has_variants
-from torchcases._variants.question import Variant
+from torchcases.browse.variant_text import explain_variants
 from torchcases.builds.build import Target
 from torchcases.errors import CannotRun, FileError, UsageError, shown
-from torchcases.model._checks import CheckId
-from torchcases.model._selection import unrecorded
-from torchcases.model._suite import FILE, suite_of_cases
 from torchcases.model.case import SCRIPTS, Case
+from torchcases.model.condition import CheckId
 from torchcases.model.load import load_case
 from torchcases.model.results import Result, Verdict, build_from_json
+from torchcases.model.shard import unrecorded
+from torchcases.model.suite import FILE, suite_of_cases
 from torchcases.options import add_runner_options, changed_flags
-from torchcases.plugin.bench import BENCH
-from torchcases.reports.failure import explain_failure, rerun_command
-from torchcases.text import printable
+from torchcases.plugin.builds import BUILDS
+from torchcases.running.failure import explain_failure, rerun_command
+from torchcases.util.text import printable
+from torchcases.variants.load import has_variants
+from torchcases.variants.question import Variant
 
 # A tag is also a mark, for -m, unless pytest would act on a mark of that name.
 _ACTIVE_MARKS = ("skip", "skipif", "xfail", "parametrize", "usefixtures", "filterwarnings")
@@ -34,7 +35,7 @@ class CaseFolder(pytest.Directory):
 
 class CaseFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
-        from torchcases.plugin._variant_items import variant_items  # which builds on this module
+        from torchcases.plugin.nodes import variant_items  # which builds on this module
 
         try:
             case = load_case(self.path.parent)
@@ -52,7 +53,7 @@ class CaseFile(pytest.File):
         for tag in case.tags:
             self._mark(tag)
         device = self.config.option.device
-        for position, target in enumerate(self.config.stash[BENCH].targets):
+        for position, target in enumerate(self.config.stash[BUILDS].targets):
             suffix = f"[{target.label}-{device}]"
             for script in () if only_variants else SCRIPTS:
                 name = script + suffix
@@ -61,7 +62,7 @@ class CaseFile(pytest.File):
 
     def _require_its_suite(self, case: Case) -> None:
         """A run has one set of packages, which the paths on its command line decide."""
-        own, running = suite_of_cases(case.path), self.config.stash[BENCH].suite
+        own, running = suite_of_cases(case.path), self.config.stash[BUILDS].suite
         if own != running and (suite := own or running):
             raise FileError(
                 case.path,
@@ -71,15 +72,15 @@ class CaseFile(pytest.File):
 
     def _variants(self, case: Case) -> tuple[list[Variant], bool]:
         """Those to run, and whether they were named one by one."""
-        bench = self.config.stash[BENCH]
+        builds = self.config.stash[BUILDS]
         ids = [name for name in self.config.option.variant if CheckId.named(name).case == case.name]
         try:
             if ids:
-                return [bench.questions.named(case.path, name) for name in ids], True
+                return [builds.questions.named(case.path, name) for name in ids], True
         except UsageError as error:
             raise FileError(case.path, str(error)) from None
-        if bench.engine.with_variants and has_variants(case):
-            return list(bench.questions.of(case).variants.values()), False
+        if builds.engine.with_variants and has_variants(case):
+            return list(builds.questions.of(case).variants.values()), False
         return [], False
 
     def _mark(self, tag: str) -> None:
@@ -95,7 +96,7 @@ class Reported(pytest.Item):
     """An item that states its outcome rather than raising it, so no frame of ours is shown."""
 
     def report(self, report: pytest.TestReport) -> dict[str, Any]:
-        """Fill in pytest's report, and return the facts for the ledger."""
+        """Fill in pytest's report, and return the facts for the collector."""
         raise NotImplementedError
 
     def reportinfo(self) -> tuple[Path, int, str]:
@@ -126,18 +127,18 @@ class CaseItem(Reported):
 
     @property
     def target(self) -> Target:
-        return self.config.stash[BENCH].targets[self.position]
+        return self.config.stash[BUILDS].targets[self.position]
 
     def runtest(self) -> None:
-        bench = self.config.stash[BENCH]
+        builds = self.config.stash[BUILDS]
         self._prepare()
         try:
-            self._outcome = bench.result(self.case, self.script)
+            self._outcome = builds.result(self.case, self.script)
         except (CannotRun, FileError) as error:
             self._outcome = error
 
     def report(self, report: pytest.TestReport) -> dict[str, Any]:
-        facts = self.config.stash[BENCH].run_facts()
+        facts = self.config.stash[BUILDS].run_facts()
         result, self._outcome = self._outcome, None
         if isinstance(result, FileError):  # a script went missing during the run
             report.outcome, report.longrepr = "failed", printable(str(result))
@@ -160,13 +161,13 @@ class CaseItem(Reported):
         return facts | {"results": [result.to_json()]}
 
     def _prepare(self) -> None:
-        bench = self.config.stash[BENCH]
-        if not bench.is_on(self.target):
+        builds = self.config.stash[BUILDS]
+        if not builds.is_on(self.target):
             self._first = True
-            coming = self.session.items if bench.runs_ahead else [self]
+            coming = self.session.items if builds.runs_ahead else [self]
             same = [i for i in coming if isinstance(i, CaseItem) and i.position == self.position]
             scripts = [(item.case, item.script) for item in same if not item.variants]
-            bench.switch(self.target, scripts, [v for item in same for v in item.variants])
+            builds.switch(self.target, scripts, [v for item in same for v in item.variants])
 
     def _could_not_run(self, report: pytest.TestReport, error: CannotRun | None) -> None:
         if self._first:
@@ -182,7 +183,7 @@ class CaseItem(Reported):
 
     def _rerun_flags(self) -> list[str]:
         options = self.config.option
-        condition = self.config.stash[BENCH].engine.settings.condition(options.device)
+        condition = self.config.stash[BUILDS].engine.settings.condition(options.device)
         own = changed_flags(options, add_runner_options)
         left_out = ("--discard", "--jobs", "--threads", "--env")
         flags = [*self.target.flags, *(flag for flag in own if not flag.startswith(left_out))]
@@ -194,3 +195,45 @@ class CaseItem(Reported):
         if options.repeat > 1:
             flags.append(f"--repeat={options.repeat}")
         return flags
+
+
+class VariantsItem(CaseItem):
+    def __init__(self, *, variants: Sequence[Variant], **rest: Any) -> None:
+        super().__init__(case=variants[0].question.case, script="repro", **rest)
+        self.variants = variants
+        self._results: list[Result] | CannotRun = []
+
+    def runtest(self) -> None:
+        builds = self.config.stash[BUILDS]
+        self._prepare()
+        try:
+            self._results = builds.results_of(self.variants)
+        except CannotRun as error:
+            self._results = error
+
+    def report(self, report: pytest.TestReport) -> dict[str, Any]:
+        facts = self.config.stash[BUILDS].run_facts()
+        results, self._results = self._results, []
+        if isinstance(results, CannotRun):
+            self._could_not_run(report, results)
+            return facts
+        strict = self.config.option.strict_wording
+        if surprises := [r for r in results if r.verdict and r.verdict.fails(strict)]:
+            build, flags = build_from_json(facts["build"]), self._rerun_flags()
+            text = explain_variants(self.variants, surprises, build, facts["device"], flags)
+            report.outcome, report.longrepr = "failed", text
+        elif not any(result.observed for result in results):
+            self._skip(report, results[0].reason if results else "no variant applies to this build")
+        elif any(result.verdict is Verdict.KNOWN_BUG for result in results):
+            report.outcome, report.wasxfail = "skipped", "known failures"
+        return facts | {"results": [result.to_json() for result in results]}
+
+
+def variant_items(
+    parent: pytest.Collector, variants: Sequence[Variant], position: int, suffix: str
+) -> Iterator[VariantsItem]:
+    by_api: dict[str, list[Variant]] = {}
+    for variant in variants:
+        by_api.setdefault(variant.api.name, []).append(variant)
+    for api, own in by_api.items():
+        yield VariantsItem.from_parent(parent, name=f"{api}{suffix}", variants=own, at=position)

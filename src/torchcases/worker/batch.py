@@ -26,10 +26,10 @@ _M_PERTURB, _FILLING = -6, 190
 def main(launcher: str) -> None:
     folder = os.path.dirname(launcher)
     with open(os.path.join(folder, "batch.json")) as file:
-        _Runner(json.load(file), folder).run()
+        _BatchRun(json.load(file), folder).run()
 
 
-class _Runner:
+class _BatchRun:
     def __init__(self, batch: Batch, folder: str) -> None:
         self._batch = batch
         self._script = os.path.join(folder, "variant.py")

@@ -5,10 +5,10 @@ import copy
 import itertools
 import re
 
-from torchcases.authoring.lint_scripts import checks_in
-from torchcases.model.timeline import entry_at
-from torchcases.observe.runner import Runner
-from torchcases.observe.settings import Script, Settings
+from torchcases.engine.runner import Runner
+from torchcases.engine.settings import Script, Settings
+from torchcases.lint.scripts import checks_in
+from torchcases.model.expectation import entry_at
 
 SPOIL = """
 def spoil(value, change):

@@ -1,1 +1,0 @@
-"""Tools that take a contributor from a report to a verified case."""

@@ -1,0 +1,1 @@
+"""`bisect`: the release or the night in which a script changed."""

@@ -1,0 +1,200 @@
+"""The search itself. Every run is in a fresh interpreter."""
+
+import sys
+from collections.abc import Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+
+from torchcases.bisect.behaviour import Trait, alike, telling_trait
+from torchcases.bisect.candidates import Candidate
+from torchcases.bisect.outputs import BisectedOutputs
+from torchcases.builds.resolve import IndexFailure
+from torchcases.engine.certainty import observe_fresh, repeats
+from torchcases.engine.engine import Engine
+from torchcases.engine.needs import first_unmet, package_skip
+from torchcases.engine.runner import Runner
+from torchcases.engine.settings import Script, Settings
+from torchcases.errors import CannotRun, Error, Exit, UsageError
+from torchcases.model.observation import Observation
+from torchcases.model.results import BuildRecord
+from torchcases.model.versions import TorchVersion
+from torchcases.printout.tokens import Tolerance
+from torchcases.util.text import printable, shorten
+
+
+class Unsteady(Error):
+    """The script does not do the same thing twice on one build."""
+
+    exit_code = Exit.SURPRISE
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """What is run on each build."""
+
+    script: Script
+    device: str
+    settings: Settings
+    needs: tuple[str, ...] = ()
+    discard: bool = False
+    tolerance: Tolerance | None = None  # if what it prints is compared
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One build, and what the script did there. The build is held while it may be an end."""
+
+    candidate: Candidate
+    build: BuildRecord
+    seen: Observation
+    runner: Runner
+    held: ExitStack
+
+    @property
+    def version(self) -> TorchVersion:
+        return self.candidate.version
+
+
+@dataclass
+class Search:
+    """Use it in a `with`. `good` may be older or newer than `bad`."""
+
+    subject: Experiment
+    good: Trial = field(init=False)
+    bad: Trial = field(init=False)
+    sought: Trial = field(init=False)  # the bad end that was given
+    trait: Trait = field(init=False)
+    unusable: dict[TorchVersion, str] = field(default_factory=dict)
+    tried: int = 0
+    _held: ExitStack = field(default_factory=ExitStack)
+    outputs: BisectedOutputs | None = field(init=False, default=None)
+
+    def __enter__(self) -> "Search":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._held.close()
+
+    @property
+    def ends(self) -> tuple[Trial, Trial]:
+        """Older first."""
+        forward = self.good.version < self.bad.version
+        return (self.good, self.bad) if forward else (self.bad, self.good)
+
+    def start(self, good: Candidate, bad: Candidate) -> None:
+        script, tolerance = self.subject.script, self.subject.tolerance
+        if tolerance:
+            self.outputs = BisectedOutputs(script, tolerance, good.version, bad.version)
+        self.good = self._try(good)
+        self.bad = self.sought = self._try(bad)
+        if self._prints_as_bad(self.bad):
+            self._confirm_outputs()
+        trait = telling_trait(self.good.seen, self.bad.seen)
+        if self._prints_as_bad(self.bad) and alike(self.good.seen, self.bad.seen):
+            trait = _no_trait  # the output tells them apart, so a warning must not mislead
+        if trait is None:
+            raise self._no_change()
+        self.trait = trait
+
+    def narrow(self, candidates: Iterable[Candidate]) -> None:
+        """Halve until none of `candidates` that can run is left between the ends."""
+        remaining = sorted(candidates, key=lambda candidate: candidate.version)
+        while True:
+            low, high = (end.version for end in self.ends)
+            remaining = [
+                c for c in remaining if low < c.version < high and c.version not in self.unusable
+            ]
+            if not remaining:
+                return
+            middle = remaining[len(remaining) // 2]
+            try:
+                trial = self._try(middle)
+            except IndexFailure:
+                raise
+            except CannotRun as error:
+                self.unusable[middle.version] = str(error)
+                _say(f"{middle.version}: stepped around: {shorten(str(error), 200)}")
+                continue
+            if self._is_like_good(trial):
+                passed, self.good = self.good, trial
+            else:
+                passed, self.bad = self.bad, trial
+            passed.held.close()
+
+    def confirm(self) -> None:
+        for end in self.ends:
+            for again in repeats(end.runner, self.subject.script):
+                _require_sound(again, end.runner)
+                if self.trait(again) != self.trait(end.seen):
+                    raise Unsteady(
+                        f"the script is flaky on {end.version}: first {end.seen.describe(80)}, "
+                        f"then {again.describe(80)}. No boundary can be trusted until it is steady."
+                    )
+                if self.outputs:  # an end that ran long ago may print a slow clock
+                    self.outputs.add_run(end.version, again)
+        self._confirm_outputs()
+        # A place that has turned out to vary may be the one by which the ends were told apart.
+        if self._is_like_good(self.bad):
+            raise self._no_change()
+
+    def _is_like_good(self, trial: Trial) -> bool:
+        same_trait = self.trait(trial.seen) == self.trait(self.good.seen)
+        return same_trait and not self._prints_as_bad(trial)
+
+    def _prints_as_bad(self, trial: Trial) -> bool:
+        return self.outputs is not None and self.outputs.is_bad(trial.version)
+
+    def _confirm_outputs(self) -> None:
+        if self.outputs:
+            for end in self.ends:
+                self.outputs.confirm(end.version, end.runner)
+
+    def _no_change(self) -> Error:
+        notes = list(self.outputs.notes()) if self.outputs else []
+        if self.outputs and self.outputs.varies:
+            problem = (
+                "the script's output is not steady, and the rest of it shows no change. "
+                "Seed the script, or leave out what varies."
+            )
+            return Unsteady("\n".join([problem, *notes]))
+        problem = (
+            f"the script does the same on {self.good.version} and {self.bad.version} "
+            f"({self.good.seen.describe(120)}), so there is no change to find. Widen the "
+            "range, or look for one that came and went with `torchcases sweep`."
+        )
+        if not self.outputs and self.good.seen.output != self.bad.seen.output:
+            notes.append("To compare what it prints, add --output.")
+        return UsageError("\n".join([problem, *notes]))
+
+    def _try(self, candidate: Candidate) -> Trial:
+        subject = self.subject
+        with ExitStack() as held:
+            engine = Engine(subject.device, replace(subject.settings, fresh=True), subject.discard)
+            runner = held.enter_context(engine.open(candidate.target, scripts=1))
+            if runner.unusable:
+                raise CannotRun(runner.unusable)
+            if need := first_unmet(runner, subject.needs):
+                raise CannotRun(f"the case needs {need}, which torch {candidate.version} lacks.")
+            seen = observe_fresh(runner, subject.script)
+            if skip := package_skip(runner, seen):
+                raise CannotRun(skip.reason)
+            _require_sound(seen, runner)
+            if self.outputs:
+                self.outputs.add(candidate.version, runner, seen)
+            self.tried += 1
+            _say(f"{candidate.version}: {seen.describe(100)}")
+            kept = self._held.enter_context(held.pop_all())
+        return Trial(candidate, runner.record, seen, runner, kept)
+
+
+def _no_trait(seen: Observation) -> None:
+    """The same for every run."""
+
+
+def _require_sound(seen: Observation, runner: Runner) -> None:
+    if seen.fault:
+        raise CannotRun(f"the script says nothing about torch {runner.version}: {seen.fault}")
+
+
+def _say(line: str) -> None:
+    print(printable(f"Bisecting {line}"), file=sys.stderr, flush=True)

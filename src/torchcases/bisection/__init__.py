@@ -1,1 +1,0 @@
-"""Finding the release or the night in which a script changed."""

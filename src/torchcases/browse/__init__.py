@@ -1,0 +1,1 @@
+"""`list` and `show`: cases and variants in words."""

@@ -1,0 +1,1 @@
+"""`new` and `init`: the first files of a case or a suite."""

@@ -1,0 +1,1 @@
+"""Running scripts and variants on builds, and judging them."""

@@ -1,0 +1,1 @@
+"""`explain`: from a pasted error to the cases and hints that explain it."""

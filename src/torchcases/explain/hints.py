@@ -1,0 +1,47 @@
+"""Advice for errors that no script can raise, which is kept as data in hints.toml."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from torchcases.explain.passages import clean_line, is_source, split_lines
+from torchcases.explain.patterns import K, read_data, regex
+from torchcases.util.text import squeeze
+
+
+@dataclass(frozen=True)
+class Hint:
+    id: str
+    title: str
+    text: str
+    sources: tuple[str, ...]
+    pattern: str
+    example: str
+
+
+@cache
+def all_hints() -> tuple[Hint, ...]:
+    return tuple(
+        Hint(
+            id=each["id"],
+            title=each["title"],
+            text=squeeze(each["text"]),
+            sources=tuple(each["sources"]),
+            pattern="|".join(each["patterns"]),
+            example=each["example"],
+        )
+        for each in read_data("hints.toml")["hint"]
+    )
+
+
+def hints_for(text: str) -> list[Hint]:
+    """In the order of the file, which puts a cause before a launcher's report of it."""
+    lines = split_lines(text.rstrip())
+    del lines[K.LINES_AT_EACH_END : -K.LINES_AT_EACH_END]
+    lines = [clean_line(line) for line in lines]
+    said = [
+        line
+        for number, line in enumerate(lines)
+        if not is_source(line, lines[max(number - 1, 0) : number])
+    ]
+    message = squeeze(" ".join(said))
+    return [hint for hint in all_hints() if regex(hint.pattern).search(message)]

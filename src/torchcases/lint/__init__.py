@@ -1,0 +1,1 @@
+"""`lint`: what would make cases untrustworthy, found without running them."""

@@ -1,0 +1,154 @@
+"""What would make a case untrustworthy or hard to read, though it loads."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from torchcases.browse.index import first_false_row
+from torchcases.draft.case import source_key
+from torchcases.draft.paste import has_home, parse
+from torchcases.draft.triggers import lint_triggers
+from torchcases.errors import FileError, shown, suggest
+from torchcases.lint.scripts import is_guard, lint_scripts
+from torchcases.model.case import Case, Entry
+from torchcases.model.judge import contains
+from torchcases.model.load import CASE_FILES
+from torchcases.model.messages import UNSTABLE, is_vague
+from torchcases.model.shard import listed_tags
+from torchcases.model.table import find_line
+from torchcases.util.files import read_script, read_text
+from torchcases.util.text import squeeze
+from torchcases.variants.load import has_variants
+
+_KeyProblems = Iterator[tuple[str, str]]  # the key that each is about, and the message
+
+
+def lint_case(case: Case) -> Iterator[FileError]:
+    for path in (case.path / name for name in CASE_FILES):
+        text = read_script(path) if path.suffix == ".py" else read_text(path)
+        for number, line in enumerate(text.split("\n"), 1):
+            if re.search(r"\bTODO\b", line):
+                yield FileError(
+                    path, "unfinished scaffold. Do what the TODO says, and delete it.", number
+                )
+            if has_home(line):
+                yield FileError(path, "holds a home folder's path. Remove it.", number)
+    yield from lint_scripts(case)
+    yield from lint_triggers(case)
+    path = case.path / "case.toml"
+    text = read_text(path)
+    for key, problem in (*_story(case), *_tags(case)):
+        yield FileError(path, problem, find_line(text, key) or 1)
+    for device, entries in case.timelines.items():
+        for number, entry in enumerate(entries):
+            for key, problem in _entry(case, entry):
+                yield FileError(path, problem, find_line(text, key, (device, number)))
+
+
+def lint_duplicates(chosen: Sequence[Case], corpus: Sequence[Case]) -> Iterator[FileError]:
+    """One report can hold two problems, so a shared source counts only with a shared error."""
+    owners: dict[tuple[str, object], list[str]] = {}
+    marks = {case.name: _marks(case) for case in corpus}
+    for name, found in marks.items():
+        for mark in found:
+            owners.setdefault(mark, []).append(name)
+    for case in chosen:
+        twins = ((m[0], name) for m in marks[case.name] for name in owners[m] if name != case.name)
+        if twin := next(twins, None):
+            problem = f"is a duplicate: {twin[1]} has the same {twin[0]}. Merge the two."
+            yield FileError(case.path / "case.toml", problem, 1)
+
+
+def lint_index(root: Path, corpus: Sequence[Case]) -> Iterator[FileError]:
+    """The index may lack cases, so that two changes that each add one do not conflict in it."""
+    path = root / "README.md"
+    text = read_text(path) if path.is_file() else ""
+    if "torchcases list --markdown" in text and (line := first_false_row(text, corpus)):
+        problem = f"this row is out of date. Run `torchcases list --markdown > {shown(path)}`."
+        yield FileError(path, problem, line)
+
+
+def _marks(case: Case) -> list[tuple[str, object]]:
+    tree = parse(case.source("repro"))
+    marks: list[tuple[str, object]] = [("repro", ast.dump(tree))] if tree else []
+    marks += [("title", squeeze(case.title).lower())] if "TODO" not in case.title else []
+    messages = frozenset(e.message for entries in case.timelines.values() for e in entries) - {""}
+    return marks + [
+        ("source and error", (source_key(s), messages)) for s in case.sources if messages
+    ]
+
+
+def _story(case: Case) -> _KeyProblems:
+    if not case.sources:
+        yield (
+            "sources",
+            'has no source. Add the URL, the forum and title, or "No known upstream report".',
+        )
+    entries = [entry for timeline in case.timelines.values() for entry in timeline]
+    bugs = [entry for entry in entries if entry.bug]
+    if not entries:
+        yield "format", f"has no timeline. Run `torchcases record {case.name}`."
+    elif has_variants(case):
+        return  # its own scripts may pass everywhere, since they are only one of its variants
+    elif is_guard(case):
+        return
+    elif all(entry.outcomes == ("ok",) and not entry.warns for entry in entries):
+        yield "cpu", "repro.py shows its problem on no release. Sharpen it, and record again."
+    elif case.kind == "framework-bug" and not bugs:
+        yield (
+            "kind",
+            "kind is framework-bug, but no entry has bug = true. Mark one, or change the kind.",
+        )
+    elif case.kind == "behaviour-change" and bugs:
+        yield (
+            "kind",
+            "kind is behaviour-change, but an entry has bug = true. An intended change is no bug.",
+        )
+    elif case.kind == "behaviour-change" and len({(e.outcomes, e.warns) for e in entries}) == 1:
+        yield (
+            "kind",
+            "kind is behaviour-change, but the outcome never changes. Choose another kind.",
+        )
+    elif case.kind == "user-error" and any("crash" not in entry.outcomes for entry in bugs):
+        yield "kind", "kind is user-error, but an entry has bug = true. Decide who is at fault."
+
+
+def _tags(case: Case) -> _KeyProblems:
+    """A folder of cases keeps to the tags in its tags.txt, if it has one."""
+    path = case.path.parent / "tags.txt"
+    if (known := listed_tags(case.path.parent)) is None:
+        return
+    if not case.tags:
+        yield "tags", f"has no tags. Choose from {shown(path)}."
+    for tag in case.tags:
+        if tag not in known:
+            yield (
+                "tags",
+                f"unknown tag {tag!r}.{suggest(tag, known)} The tags are in {shown(path)}.",
+            )
+
+
+def _entry(case: Case, entry: Entry) -> _KeyProblems:
+    for key, fragment in (("message", entry.message), ("warns", entry.warns)):
+        if fragment and is_vague(fragment):
+            yield key, f"{key} {fragment!r} is too vague. Quote the words that give the cause."
+        elif unstable := UNSTABLE.search(fragment):
+            yield key, f"{key} holds {unstable[0]!r}, which differs between builds. Cut it out."
+    if entry.at and not contains(case.source("repro"), entry.at):
+        yield "at", f"at {entry.at!r} is not in repro.py. Record the case again."
+    elif entry.at and len(squeeze(entry.at)) < 3:
+        yield "at", f"at {entry.at!r} is too vague. Quote more of the failing line."
+    wordless = entry.type in ("AssertionError", "NotImplementedError", "EOFError")  # often bare
+    wanted = ("type", "at") if wordless else ("type", "message", "at")
+    missing = [key for key in wanted if not getattr(entry, key)]
+    if entry.outcomes == ("raises",) and missing and not entry.reported:
+        yield (
+            "outcome",
+            f"without {' and '.join(missing)}, another error could pass. Record the case.",
+        )
+    if case.earliest and entry.since < case.earliest:
+        yield (
+            "since",
+            f"this entry is older than earliest ({case.earliest}). Record the case again.",
+        )

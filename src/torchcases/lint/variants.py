@@ -1,0 +1,84 @@
+"""What `lint` finds in the catalogue, the variants' timelines and the triage."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+
+from torchcases.browse.variant_text import bugs_page
+from torchcases.errors import FileError, shown
+from torchcases.model.table import find_line
+from torchcases.util.files import read_text
+from torchcases.util.text import count
+from torchcases.variants.catalogue import Api
+from torchcases.variants.history import FILE
+from torchcases.variants.question import Variant, syntax_problem
+from torchcases.variants.states import FAILURES
+from torchcases.variants.triage import DROPPED, wildcards
+
+
+def lint_entries(variants: Sequence[Variant]) -> list[FileError]:
+    """One problem for each entry, at most."""
+    entries = {id(variant.api.table): variant.api for variant in reversed(variants)}
+    return [problem for api in entries.values() for problem in list(_syntax(api))[:1]]
+
+
+def lint_variants(variants: Sequence[Variant], *, are_all: bool) -> Iterator[FileError]:
+    """`are_all`: no case was left out, so a ruling that matches nothing is out of date."""
+    yield from lint_entries(variants)
+    failing: list[Variant] = []
+    for question, group in groupby(variants, key=lambda variant: variant.question):
+        own = list(group)
+        path, remedy = (
+            question.case.path / FILE,
+            "Run `torchcases record --variants --torch default`.",
+        )
+        if new := [variant.label for variant in own if variant.history is None]:
+            problem = f"lacks {count(len(new), 'new or changed variant')}, such as {new[0]}."
+            yield FileError(path, f"{problem} {remedy}")
+        elif gone := sorted(question.recorded.keys() - question.variants.keys()):
+            problem = f"holds {count(len(gone), 'removed variant')}, such as {gone[0]}."
+            yield FileError(path, f"{problem} {remedy}")
+        failing += filter(_has_ever_failed, own)
+        alive = (v.name for v in own if is_alive(v) and not question.triage.ruling_on(v.name))
+        if names := list(alive):
+            yield FileError(
+                question.triage.path,
+                f"says nothing of {count(len(names), 'failure')} on the newest recorded release, "
+                f"such as {names[0]}. Add a [[bug]] or an [[intended]], or mend the entry.",
+            )
+    if are_all:
+        for triage in {variant.question.triage for variant in variants}:
+            for ruling in (each for each in triage.rulings if each.kind != DROPPED):
+                for pattern in ruling.patterns:
+                    regex = wildcards([pattern])
+                    if not any(regex.fullmatch(variant.name) for variant in failing):
+                        line = find_line(ruling.table.text, "variants", ruling.table.section)
+                        problem = f"{pattern} matches no variant that fails. Correct or remove it."
+                        yield FileError(triage.path, problem, line)
+
+
+def lint_bugs_page(root: Path, variants: Sequence[Variant]) -> Iterator[FileError]:
+    path = root / "BUGS.md"
+    if path.is_file() and read_text(path) != bugs_page(variants):
+        remedy = f"Run `torchcases list --variants --markdown > {shown(path)}`."
+        yield FileError(path, f"is out of date. {remedy}", 1)
+
+
+def is_alive(variant: Variant) -> bool:
+    ranges = variant.history.ranges.values() if variant.history else ()
+    return any(each and each[-1].states & FAILURES for each in ranges)
+
+
+def _has_ever_failed(variant: Variant) -> bool:
+    ranges = variant.history.ranges.values() if variant.history else ()
+    return any(each.states & FAILURES for own in ranges for each in own)
+
+
+def _syntax(api: Api) -> Iterator[FileError]:
+    for key, text in api.values.items():
+        if problem := syntax_problem(text):
+            yield api.error(f"{key} {problem}", key)
+    for key, choices in (("modes", api.modes), ("edges", api.edges)):
+        for label, values in choices.items():
+            for problem in filter(None, map(syntax_problem, values.values())):
+                yield api.error(f"{label} {problem}", key)

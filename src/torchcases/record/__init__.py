@@ -1,0 +1,1 @@
+"""`record`: from runs on real builds to timelines."""

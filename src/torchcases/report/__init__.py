@@ -1,0 +1,1 @@
+"""`report`: results against a baseline, and drafts to file upstream."""

@@ -1,0 +1,115 @@
+"""What each job has seen of each script. A baseline is this, kept as a results file."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from torchcases.model.condition import Condition
+from torchcases.model.results import BuildRecord, Result, Results, Run
+from torchcases.model.versions import TorchVersion, parse_version
+
+
+class Job(NamedTuple):
+    """What stays the same from one night to the next: `nightly`, `rc` or a release, on a device."""
+
+    torch: str
+    device: str  # the name of a Condition, which for a plain run is that of its device
+
+    @staticmethod
+    def of(run: Run) -> "Job":
+        label = "nightly" if run.as_nightly else run.label or run.build.version
+        return Job.named(label, run.condition.name)
+
+    @staticmethod
+    def named(label: str, device: str) -> "Job":
+        try:
+            version = parse_version(label)
+        except ValueError:
+            return Job("nightly" if label.startswith("nightly-") else label, device)
+        return Job("nightly" if version.night else str(version), device)
+
+    @property
+    def moves(self) -> bool:
+        return self.torch in ("nightly", "rc")
+
+    def __str__(self) -> str:
+        return f"{self.torch} on {self.device}"
+
+
+class Key(NamedTuple):
+    job: Job
+    case: str
+    script: str
+
+    def __str__(self) -> str:
+        return f"{self.case} {self.script}, {self.job}"
+
+
+@dataclass(frozen=True)
+class RunResult:
+    """A script that ran."""
+
+    run: Run
+    result: Result
+
+    @property
+    def version(self) -> TorchVersion:
+        return parse_version(self.run.build.version)
+
+    @property
+    def bad(self) -> bool:
+        return bool(self.result.verdict and self.result.verdict.fails(self.run.strict))
+
+
+ResultsByCheck = dict[Key, list[RunResult]]
+
+
+def results_by_check(runs: Iterable[Run]) -> ResultsByCheck:
+    """Oldest first. Where machines disagree about one version, the surprise counts as the later."""
+    history: ResultsByCheck = {}
+    for run in runs:
+        job = Job.of(run)
+        for result in run.results:
+            if result.observed and result.verdict:
+                key = Key(job, result.case, result.script)
+                history.setdefault(key, []).append(RunResult(run, result))
+    for results in history.values():
+        results.sort(key=lambda ran: (ran.version, ran.bad))
+    return history
+
+
+def split(past: list[RunResult], now: RunResult) -> tuple[RunResult | None, list[RunResult]]:
+    """The last good ran up to `now`, and the bad ones since."""
+    past = [each for each in past if each.bad or each.version <= now.version]
+    good = max((n for n, each in enumerate(past) if not each.bad), default=-1)
+    return past[good] if good >= 0 else None, past[good + 1 :]
+
+
+def worth_keeping(past: list[RunResult], current: list[RunResult]) -> list[RunResult]:
+    """All that a later night needs, so that a baseline does not grow with time."""
+    if not current:
+        return past
+    if not (bad := [ran for ran in current if ran.bad]):
+        return current[-1:]
+    good, streak = split(past, bad[0])
+    firsts = {ran.result.verdict: ran for ran in reversed(streak)}
+    return [*filter(None, [good]), *firsts.values(), *bad]
+
+
+def as_results(history: ResultsByCheck, jobs: Iterable[Job]) -> Results:
+    """A job that has never run still gets an entry, so that its absence is noticed later."""
+    runs: dict[object, Run] = {}
+    for key, results in history.items():
+        for ran in results:
+            run = replace(ran.run, results=[], label=key.job.torch, error="", shard="")
+            runs.setdefault((key.job, id(ran.run)), run).results.append(ran.result)
+    for job in set(jobs) - {key.job for key in history}:
+        condition = Condition.named(job.device)
+        runs[job] = Run(
+            build=BuildRecord(version=job.torch),
+            device=condition.device.name,
+            label=job.torch,
+            threads=condition.threads,
+            env=dict(condition.env),
+        )
+    return Results(runs=list(runs.values()))

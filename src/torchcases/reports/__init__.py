@@ -1,1 +1,0 @@
-"""Results and cases, put into words, tables and pages."""

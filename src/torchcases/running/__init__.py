@@ -1,0 +1,1 @@
+"""What a run selects, and what it prints and writes."""

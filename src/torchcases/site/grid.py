@@ -1,0 +1,165 @@
+"""What is known of each case on each release, and how it is known."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from torchcases.model.case import Case, Entry
+from torchcases.model.devices import BY_NAME
+from torchcases.model.expectation import entry_at, has_ended
+from torchcases.model.matrix import Matrix
+from torchcases.model.results import Result, Results, Run, Verdict
+from torchcases.model.versions import TorchVersion, parse_version
+from torchcases.util.text import shorten
+
+# Worst first, for an entry that allows several.
+_LETTERS = {"wrong": "w", "crash": "c", "hang": "h", "raises": "e", "ok": "\u2713"}
+
+Seen = tuple[Run, Result]
+
+
+@dataclass
+class Column:
+    """A release or a nightly, with its runs on every device."""
+
+    name: str
+    heading: str
+    version: TorchVersion | None  # None for a build that could not be had, such as `nightly`
+    runs: list[Run] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cell:
+    evidence: str  # measured, recorded, reported, unrun or absent
+    text: str
+    outcome: str = ""
+    bug: bool = False
+    surprise: bool = False
+
+    @property
+    def symbol(self) -> str:
+        if self.surprise:
+            return "!"
+        if not self.outcome:
+            return "\u00b7" if self.evidence == "unrun" else ""
+        return _LETTERS[self.outcome].upper() if self.bug else _LETTERS[self.outcome]
+
+    @property
+    def classes(self) -> str:
+        names = [self.evidence, self.outcome, "bug" * self.bug, "surprise" * self.surprise]
+        return " ".join(filter(None, names))
+
+
+@dataclass(frozen=True)
+class Row:
+    case: Case
+    device: str
+    cells: tuple[Cell, ...]
+    seen: tuple[Seen, ...]
+
+    @property
+    def surprise(self) -> bool:
+        return any(cell.surprise for cell in self.cells)
+
+    @property
+    def blank(self) -> bool:
+        """Whether nothing at all is known on this device."""
+        return not self.case.timeline(self.device) and not any(r.observed for _, r in self.seen)
+
+
+class Grid:
+    def __init__(self, results: Results, matrix: Matrix) -> None:
+        self._matrix = matrix
+        self._has_runs = bool(results.runs)
+        self.columns = _columns(results.runs, matrix)
+        self._seen: dict[tuple[str, str, str], list[Seen]] = defaultdict(list)
+        for column in self.columns:
+            for run in column.runs:
+                for result in run.results:
+                    self._seen[result.case, run.device, column.name].append((run, result))
+
+    def row(self, case: Case, device: str) -> Row:
+        seen = [self._seen.get((case.name, device, column.name), []) for column in self.columns]
+        cells = (
+            _from_results(here, _is_outside(case, device, column.version))
+            if here
+            else self._from_timeline(case, device, column)
+            for column, here in zip(self.columns, seen, strict=True)
+        )
+        return Row(case, device, tuple(cells), tuple(each for here in seen for each in here))
+
+    def _from_timeline(self, case: Case, device: str, column: Column) -> Cell:
+        entries, version = case.timeline(device), column.version
+        if any(run.error and run.device == device for run in column.runs):
+            return Cell(evidence="unrun", text="not run: the build could not be used")
+        if not entries or version is None or version not in self._matrix.releases:
+            return Cell(evidence="unrun", text="not run")
+        entry = None if has_ended(case, version) else entry_at(entries, version)
+        if entry is None:
+            if BY_NAME[device].borrows and version < entries[0].since:
+                return Cell(evidence="unrun", text="not run")
+            return Cell(evidence="absent", text="the case does not apply")
+        if entry.reported:
+            return _from_entry(entry, "reported", "reported, not measured")
+        if version != entry.since and version not in self._matrix.listed(device):
+            return Cell(evidence="unrun", text="not run")
+        if self._has_runs:
+            return _from_entry(entry, "recorded", "recorded earlier, not run this time")
+        return _from_entry(entry, "measured", "as recorded")
+
+
+def _from_entry(entry: Entry, evidence: str, how: str) -> Cell:
+    outcome = next(name for name in _LETTERS if name in entry.outcomes)
+    text = f"{shorten(entry.describe(), 160)} ({how})"
+    return Cell(evidence=evidence, outcome=outcome, bug=entry.bug, text=text)
+
+
+def is_surprise(run: Run, result: Result) -> bool:
+    return bool(result.verdict and result.verdict.fails(run.strict))
+
+
+def _is_outside(case: Case, device: str, version: TorchVersion | None) -> bool:
+    """Whether the case starts after that release, or has ended by it."""
+    timelines = [case.timeline(name) for name in (device, *BY_NAME[device].borrows)]
+    if version is None or not any(timelines):
+        return False
+    return has_ended(case, version) or not any(entry_at(each, version) for each in timelines)
+
+
+def _from_results(seen: Sequence[Seen], outside: bool) -> Cell:
+    """A surprise from either script, else what repro.py did."""
+    surprises = [result for run, result in seen if is_surprise(run, result)]
+    repros = [result for _, result in seen if result.script == "repro" and result.observed]
+    result = next(iter(surprises + repros), None)
+    if result is None:
+        reason = next((r.reason for _, r in seen if r.verdict == Verdict.SKIPPED), "")
+        text = f"skipped: {reason}" if reason else "repro.py was not run"
+        return Cell(evidence="absent" if outside else "unrun", text=text)
+    did = result.observed.describe(80) if result.observed else result.reason
+    return Cell(
+        evidence="measured",
+        outcome=result.observed.outcome if result.observed else "",
+        bug=result.verdict == Verdict.KNOWN_BUG,
+        surprise=bool(surprises),
+        text=f"{result.script}.py {did}" + (f" ({result.verdict})" if result.verdict else ""),
+    )
+
+
+def _columns(runs: Sequence[Run], matrix: Matrix) -> list[Column]:
+    columns = {str(v): Column(str(v), v.minor, v) for v in matrix.listed()}
+    for run in runs:
+        column = _column_for(run, matrix)
+        columns.setdefault(column.name, column).runs.append(run)
+    last = TorchVersion((10**6, 0, 0))
+    return sorted(columns.values(), key=lambda column: column.version or last)
+
+
+def _column_for(run: Run, matrix: Matrix) -> Column:
+    try:
+        version = parse_version(run.build.version)
+    except ValueError:
+        return Column(run.build.version, shorten(run.build.version, 12), None)
+    if run.error and run.build.version == version.minor:  # what was asked for, as in --torch 2.4
+        version = next((v for v in matrix.listed() if v.minor == version.minor), version)
+    heading = f"{version.minor} dev{str(version.night)[-4:]}" if version.night else str(version)
+    return Column(str(version), heading, version)

@@ -1,0 +1,1 @@
+"""`sweep`: what a plain script does on each build."""

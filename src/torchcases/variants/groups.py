@@ -1,0 +1,63 @@
+"""Telling which surprises of variants most likely have one cause."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import TypeVar
+
+from torchcases.model.condition import CheckId
+from torchcases.util.text import count
+
+T = TypeVar("T")
+_MANY_APIS = 20
+
+
+def api_of(name: str) -> str:
+    """Nothing, for the name of a plain case."""
+    return CheckId.named(name).variant.partition("-")[0]
+
+
+def grouped(
+    items: Iterable[T], name: Callable[[T], str], kind: Callable[[T], Hashable]
+) -> list[list[T]]:
+    """Of each kind: a group for each API, or one for all if many APIs are hit at once.
+
+    A plain case is a group of its own, unless its variants are in a group of many APIs. Its own
+    scripts make one more such call, so they then come last in that group.
+    """
+    kinds: dict[Hashable, dict[str, list[T]]] = defaultdict(lambda: defaultdict(list))
+    plain: list[T] = []
+    for item in items:
+        if api := api_of(name(item)):
+            kinds[kind(item)][api].append(item)
+        else:
+            plain.append(item)
+    groups: list[list[T]] = []
+    wide: dict[tuple[Hashable, str], list[T]] = {}
+    for own_kind, by_api in kinds.items():
+        if len(by_api) > _MANY_APIS:
+            group = [item for same in by_api.values() for item in same]
+            wide |= {(own_kind, CheckId.named(name(item)).case): group for item in group}
+            groups.append(group)
+        else:
+            groups += by_api.values()
+    alone = []
+    for item in plain:
+        if joined := wide.get((kind(item), name(item))):
+            joined.append(item)
+        else:
+            alone.append([item])
+    return alone + groups
+
+
+def and_the_rest(names: Sequence[str]) -> str:
+    """What to add to a sentence about the first of a group."""
+    if len(names) < 2:
+        return ""
+    of_variants = [api for api in map(api_of, names) if api]
+    apis = list(dict.fromkeys(of_variants))
+    text = f"; likewise {count(len(of_variants) - 1, 'more variant')} of {', '.join(apis[:8])}"
+    if len(apis) > 8:
+        text += f" and {len(apis) - 8} more APIs"
+    if scripts := len(names) - len(of_variants):
+        text += f", and {count(scripts, 'script')} of their cases"
+    return text

@@ -1,0 +1,204 @@
+"""A case with a variants.toml, and its variants."""
+
+from __future__ import annotations
+
+import ast
+import hashlib
+import itertools
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+
+from torchcases.errors import suggest
+from torchcases.model.case import SCRIPTS, Case
+from torchcases.model.condition import CheckId
+from torchcases.model.table import Table
+from torchcases.util.files import read_text
+from torchcases.variants.catalogue import LABEL, Api, Catalogue, Values, read_needs
+from torchcases.variants.history import History, read_timelines
+from torchcases.variants.template import Piece, Template
+from torchcases.variants.triage import Triage
+
+FILE = "variants.toml"
+_KEYS = ("from", "edges", "may_refuse", "needs", "only", "threads", "timeout")
+_CHOICE_KEYS = ("only", "inputs_at_least", "each")
+_DEFAULT_TIMEOUT = 30.0  # a batch's first variant pays for slow imports, and for starting CUDA
+_MOST_VARIANTS = 25_000  # whose timelines fit in a file of 1 MiB
+
+
+@dataclass(frozen=True)
+class _AxisValue:
+    """One value of an axis. That of the default has no label."""
+
+    label: str
+    values: Values
+    only: re.Pattern[str] | None = None
+    inputs_at_least: int = 0
+    each: Mapping[str, Values] | None = None  # more values, for the only calls that get this choice
+
+    def suits(self, api: Api) -> bool:
+        if self.inputs_at_least and _count(api.values["inputs"]) < self.inputs_at_least:
+            return False
+        return not self.only or bool(self.only.search(f"{api.name} {api.values['inputs']}"))
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Variant:
+    question: Question = field(repr=False)
+    api: Api = field(repr=False)
+    call: str  # the API with its mode or edge, which starts the label
+    label: str
+    values: Values
+    helpers: list[str] = field(repr=False)
+    digest: str
+
+    @property
+    def name(self) -> str:
+        return CheckId(self.question.case.name, "repro", self.label).name
+
+    @property
+    def history(self) -> History | None:
+        """None if it was never recorded, or has changed since."""
+        recorded = self.question.recorded.get(self.label)
+        return recorded.history if recorded and recorded.digest == self.digest else None
+
+    def pieces(self, which: str) -> list[Piece]:
+        return self.question.templates[which].fill(self.values, self.helpers)
+
+    def source(self, which: str) -> str:
+        return "".join(piece.text for piece in self.pieces(which))
+
+
+class Question:
+    def __init__(self, case: Case, catalogue: Catalogue, triage: Triage) -> None:
+        self.case, self.catalogue, self.triage = case, catalogue, triage
+        self.templates = {which: Template(case.script(which)) for which in SCRIPTS}
+        self.recorded = read_timelines(case.path)
+        path = case.path / FILE
+        self._top = top = Table.parse(read_text(path), path)
+        axes = [key for key, value in top.data.items() if isinstance(value, dict)]
+        top.allow([*_KEYS, *axes])
+        top.require("from", '["elementwise"]')
+        self._lists = set(top.strings("from", sorted(catalogue.lists)))
+        self._only_edges = top.data.get("edges") == "only"
+        self._has_edges = self._only_edges or top.flag("edges")
+        self.may_refuse = top.flag("may_refuse")
+        self.needs = read_needs(top)
+        self.timeout = top.number("timeout", most=600) or _DEFAULT_TIMEOUT
+        self.threads = int(top.number("threads", most=1024, whole=True) or 0) or case.threads
+        self._suited = _AxisValue("", {}, _regex(top))
+        self._axes = [self._axis(name) for name in axes]
+
+    @cached_property
+    def variants(self) -> dict[str, Variant]:
+        """By label."""
+        found: dict[str, Variant] = {}
+        for api in self.catalogue.apis.values():
+            if self._lists.isdisjoint(api.lists) or not self._suited.suits(api):
+                continue
+            for variant in self._variants_of(api):
+                if variant.label in found:
+                    raise api.error(f"two variants are called {variant.name}. Rename a value.")
+                if not self.triage.is_dropped(variant.name):
+                    found[variant.label] = variant
+                if len(found) > _MOST_VARIANTS:
+                    self._top.fail("from", f"gives over {_MOST_VARIANTS} variants. Split the case.")
+        return found
+
+    def _variants_of(self, api: Api) -> Iterator[Variant]:
+        own = [_AxisValue("", {}), *(_AxisValue(label, mode) for label, mode in api.modes.items())]
+        if self._only_edges:
+            own = []
+        if self._has_edges:
+            own += (_AxisValue(label, edge) for label, edge in api.edges.items())
+        axes = [[choice for choice in axis if choice.suits(api)] for axis in self._axes]
+        repro, fixed = self.templates["repro"], self.templates["fixed"]
+        for first, *others in itertools.product(own, *axes):
+            call = f"{api.name}-{first.label}" if first.label else api.name
+            if any(choice.each is not None and call not in choice.each for choice in others):
+                continue
+            values = {**api.values, **first.values}
+            more = values.pop("with", "{}")
+            if "edge" in repro.names:
+                values["edge"] = more
+            elif more != "{}":
+                values["arguments"] = _merged(values.get("arguments", "{}"), more)
+            for choice in others:
+                values.update(choice.values)
+                if choice.each:
+                    values.update(choice.each[call])
+            values = {name: text for name, text in values.items() if name in repro.names}
+            helpers = self.catalogue.helpers_for(list(values.values()), repro.functions)
+            facts = [
+                repro.digest,
+                fixed.digest,
+                *itertools.chain(*sorted(values.items())),
+                *helpers,
+            ]
+            digest = hashlib.sha256("\0".join(facts).encode()).hexdigest()[:6]
+            label = "-".join(filter(None, [call, *(choice.label for choice in others)]))
+            yield Variant(self, api, call, label, values, helpers, digest)
+
+    def _axis(self, name: str) -> list[_AxisValue]:
+        table = Table(self._top.data[name], self._top.path, self._top.text, (name, 0))
+        choices: list[_AxisValue] = []
+        for label, value in table.data.items():
+            if not LABEL.fullmatch(label):
+                table.fail(label, f"{label!r} goes into ids. Use letters, digits and underscores.")
+            data = value if isinstance(value, dict) else {name: value}
+            own = replace(table, data=data, parent_key=label)
+            values = self._values(own, [key for key in data if key not in _CHOICE_KEYS])
+            least = int(own.number("inputs_at_least", most=99, whole=True) or 0)
+            each = self._each(own.string("each")) if "each" in data else None
+            choices.append(_AxisValue(label if choices else "", values, _regex(own), least, each))
+        if not choices:
+            table.fail("", f"[{name}] has no values. Add some, or remove it.")
+        return choices
+
+    def _each(self, name: str) -> dict[str, Values]:
+        path = self.case.path / name
+        top = Table.parse(read_text(path), path)
+        tables = {call: top.table(call, '{ shape = "(2, 3)" }') for call in top.data}
+        return {call: self._values(table, list(table.data)) for call, table in tables.items()}
+
+    def _values(self, table: Table, keys: list[str]) -> Values:
+        assigned = self.templates["repro"].names & self.templates["fixed"].names
+        values = {key: table.string(key) for key in keys}
+        for key, text in values.items():
+            if key not in assigned:
+                remedy = suggest(key, assigned) or " Assign it at the top level of both."
+                table.fail(key, f"the scripts do not assign {key!r}.{remedy}")
+            if problem := syntax_problem(text):
+                table.fail(key, f"{key} {problem}")
+        return values
+
+
+def syntax_problem(text: str) -> str:
+    """What keeps `text` from being an expression on every release, with the remedy."""
+    try:
+        ast.parse(text.strip(), mode="eval", feature_version=(3, 7))
+    except (SyntaxError, ValueError) as error:
+        return f"is not an expression in Python 3.7: {getattr(error, 'msg', error)}. Mend it."
+    return ""
+
+
+def _merged(arguments: str, more: str) -> str:
+    return more if arguments == "{}" else f"dict({arguments}, **{more})"
+
+
+def _regex(table: Table) -> re.Pattern[str] | None:
+    try:
+        return re.compile(table.string("only")) if "only" in table.data else None
+    except re.error as error:
+        table.fail("only", f"only is not a regular expression: {error}. Mend it.")
+
+
+@cache
+def _count(inputs: str) -> int:
+    """How many inputs there are. Anything but a plain list may hold any number."""
+    if not syntax_problem(inputs):
+        match ast.parse(inputs.strip(), mode="eval").body:
+            case ast.List(elts=items) if not any(isinstance(each, ast.Starred) for each in items):
+                return len(items)
+    return 99
