@@ -24,7 +24,7 @@ ROOT = Path(__file__).resolve().parent
 sys.path.insert(0, str(ROOT / "src"))
 
 from torchcases.model.case import DEVICES  # noqa: E402
-from torchcases.model.matrix import load_matrix  # noqa: E402
+from torchcases.project import Project  # noqa: E402
 from torchcases.sessions import MatrixRun, lint_workflows, releases  # noqa: E402
 
 PROJECT = nox.project.load_toml(ROOT / "pyproject.toml")
@@ -38,7 +38,7 @@ matrix_run = MatrixRun(ROOT / "results")
 @nox.session(python=False)
 def cases(session: nox.Session) -> None:
     """The cases, on one small recent CPU build."""
-    matrix_run.add(session, str(load_matrix().default), "cpu")
+    matrix_run.add(session, str(Project().matrix.default), "cpu")
 
 
 @nox.session(name="cases-cpu", python=False, default=False)

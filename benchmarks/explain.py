@@ -1,6 +1,6 @@
 """How often `explain` answers, and how often it is right: `python benchmarks/explain.py`.
 
-docs/asking.md says how the errors were sampled and labelled.
+pasted_errors/README.md says how the errors were sampled and labelled.
 """
 
 import argparse
@@ -13,7 +13,7 @@ from pathlib import Path
 
 from torchcases.explain.answer import answer_for
 from torchcases.explain.match import Matcher
-from torchcases.model.load import case_folders, cases_root, load_corpus
+from torchcases.project import Project
 from torchcases.util.files import MIB
 
 FOLDER = Path(__file__).with_name("pasted_errors")
@@ -90,7 +90,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tuning", action="store_true", help="that part alone, with its misses")
     args = parser.parse_args()
-    matcher = Matcher(load_corpus(case_folders(cases_root(None))).cases)
+    matcher = Matcher(Project().cases())
     for part in ["tuning"] if args.tuning else PARTS:
         scored = [score(error, matcher) for error in read(part)]
         print(f"{part}:")

@@ -16,8 +16,7 @@ from torchcases.builds.targets import choose_targets
 from torchcases.engine.batches import observe_variants
 from torchcases.engine.engine import Engine
 from torchcases.engine.settings import Settings
-from torchcases.model.load import case_folders, cases_root, load_corpus
-from torchcases.variants.load import Questions
+from torchcases.project import Project
 from torchcases.variants.states import ABSENT, judge_state, state_of
 
 # The triggers of 25 regressions from public reports.
@@ -37,7 +36,7 @@ def describe_apis(runner, variants):
     calls = [
         with_fault(v, v.api.name, "describe", "", "")
         for v in variants
-        if v.question.case.name in ORDINARY and v.label == v.api.name
+        if v.case.name in ORDINARY and v.label == v.api.name
     ]
     seen = observe_variants(runner, calls)
     return {v.api.name: json.loads(s.message) for v, s in seen.items() if s.type == "LookupError"}
@@ -72,8 +71,9 @@ def main():
     parser.add_argument("--faults", type=int, default=200)
     parser.add_argument("--torch", default="default")
     args = parser.parse_args()
-    variants, _ = Questions().variants(load_corpus(case_folders(cases_root())).cases)
-    (target,) = choose_targets([args.torch], [], "cpu")
+    project = Project()
+    variants = project.variants(project.cases())
+    (target,) = choose_targets([args.torch], [], "cpu", project.matrix)
     with Engine("cpu", Settings()).open(target, len(variants)) as runner:
         version = runner.version
         variants = [v for v in variants if v.history and v.history.measured("cpu", version)]

@@ -13,8 +13,9 @@ from pathlib import Path
 
 from torchcases.builds.targets import choose_targets
 from torchcases.engine.settings import Settings, default_jobs, environment
-from torchcases.model.load import case_folders, cases_root
+from torchcases.model.load import case_folders
 from torchcases.model.results import Results
+from torchcases.project import Project
 
 # Later pairs of these two fail every test.
 RIVALS = ["pytest==8.*", "pytest-forked==1.6.0", "pytest-xdist"]
@@ -49,8 +50,8 @@ def main():
     parser.add_argument("--cases", type=Path)
     parser.add_argument("--rounds", type=int, default=3, help="the slowest way runs only once")
     args = parser.parse_args()
-    root, jobs = cases_root(args.cases), str(default_jobs("cpu"))
-    (target,) = choose_targets([args.torch], [], "cpu")
+    root, jobs = Project(args.cases).root, str(default_jobs("cpu"))
+    (target,) = choose_targets([args.torch], [], "cpu", Project().matrix)
     with target.acquire() as build, tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         ours = [sys.executable, "-m", "torchcases", "run", "--cases", root, *target.flags]

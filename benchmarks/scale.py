@@ -8,8 +8,8 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from torchcases.model.load import cases_root
 from torchcases.model.results import Results
+from torchcases.project import Project
 from torchcases.worker.processes import children, read_proc
 
 # Copies of these, so that both sizes hold the same mixture.
@@ -63,7 +63,7 @@ def main(scratch):
         with tempfile.TemporaryDirectory() as folder:
             names = {f"copy_{number}": SAMPLE[number % len(SAMPLE)] for number in range(size)}
             for name, original in names.items():
-                shutil.copytree(cases_root() / original, Path(folder, name))
+                shutil.copytree(Project().root / original, Path(folder, name))
             results = results_on_every_release(scratch, names)
             recording = measure("record", "--cases", folder, "--from", results)[0]
             run = ["run", "--cases", folder, "--torch", "default"]

@@ -13,9 +13,8 @@ from scale import memory
 
 from torchcases.builds.targets import choose_targets
 from torchcases.engine.settings import Settings, default_jobs, environment
-from torchcases.model.load import case_folders, cases_root, load_corpus
 from torchcases.model.results import Results
-from torchcases.variants.load import Questions
+from torchcases.project import Project
 from torchcases.worker.processes import read_proc
 
 SAMPLE = 40
@@ -42,12 +41,12 @@ def main():
     parser.add_argument("--torch", default="default")
     parser.add_argument("--cases", type=Path)
     args, _ = parser.parse_known_args()
-    root = cases_root(args.cases)
-    variants = {v.name: v for v in Questions().variants(load_corpus(case_folders(root)).cases)[0]}
+    project = Project(args.cases)
+    root, variants = project.root, {v.name: v for v in project.variants(project.cases())}
     if not variants:
         return
-    names = sorted({variant.question.case.name for variant in variants.values()})
-    (target,) = choose_targets([args.torch], [], "cpu")
+    names = sorted({variant.case.name for variant in variants.values()})
+    (target,) = choose_targets([args.torch], [], "cpu", project.matrix)
     with target.acquire() as build, tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         command = [sys.executable, "-m", "torchcases", "run", "--variants", "--cases", root, *names]

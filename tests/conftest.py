@@ -9,6 +9,7 @@ from hypothesis import settings
 
 from tests.support.cases import write_case
 from tests.support.github_api import github
+from tests.support.project import MATRIX
 from tests.support.standin import make_interpreter, torch_files
 from tests.support.wheel_index import index
 from torchcases.builds.targets import choose_targets
@@ -22,7 +23,7 @@ settings.load_profile("seeded")
 
 
 def _real(version):
-    with choose_targets([version], [], "cpu")[0].acquire() as build:
+    with choose_targets([version], [], "cpu", MATRIX)[0].acquire() as build:
         yield build
 
 

@@ -28,6 +28,13 @@ def test_one_name_and_one_path_need_no_list(cases, standin):
     assert list(verdicts(run)) == [("ones", "repro"), ("ones", "fixed")]
 
 
+def test_paths_may_be_strings(cases, standin, tmp_path):
+    assert torchcases.load_case(str(cases / "ones")).name == "ones"
+    results = torchcases.run(cases=cases, python=standin())
+    results.write(str(tmp_path / "r.json"))
+    assert torchcases.Results.read(str(tmp_path / "r.json")) == results
+
+
 def test_the_condition_reaches_the_scripts_and_the_results(cases, standin):
     repro = "import os, torch\nassert torch.get_num_threads() == 2\nassert os.environ['A'] == 'b'"
     write_case(cases, "one", repro=repro)
@@ -55,6 +62,7 @@ def test_selecting_nothing_is_not_green(cases, standin):
         ({"names": "onse"}, "Did you mean 'ones'?"),
         ({"device": "tpu"}, "Choose from: cpu, cuda"),
         ({"threads": 0}, "above 0"),
+        ({"max_memory": -1}, "above 0"),
         ({"shard": "2"}, "not a shard"),
         ({"tags": ["autograd", "autogard"]}, "Did you mean 'autograd'?"),
     ],

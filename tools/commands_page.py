@@ -4,7 +4,7 @@ import argparse
 import inspect
 from collections.abc import Iterator
 
-from torchcases.cli import COMMANDS, load_command
+from torchcases.cli import COMMANDS, parser_of
 
 HEAD = """\
 # Commands
@@ -30,10 +30,10 @@ def spelling(action: argparse.Action) -> str:
 
 
 def section(name: str) -> Iterator[str]:
-    _, parser = load_command(name)
+    parser = parser_of(name)
     yield from ("", f"## {name}", "", inspect.cleandoc(parser.description or ""), "")
     yield from ("| Argument | Meaning |", "|---|---|")
-    for action in parser._actions:
+    for action in parser._actions:  # noqa: SLF001  (argparse has no public list)
         if action.dest != "help" and action.help != argparse.SUPPRESS:
             meaning = (action.help or "") % vars(action)
             if action.required and action.option_strings:

@@ -14,8 +14,7 @@ from torchcases.builds.targets import choose_targets
 from torchcases.engine.batches import observe_variants
 from torchcases.engine.engine import Engine
 from torchcases.engine.settings import Settings
-from torchcases.model.load import case_folders, cases_root, load_corpus
-from torchcases.variants.load import Questions
+from torchcases.project import Project
 
 # 1.5 is the last release with the old file format.
 RELEASES = ("1.5", "2.0")
@@ -52,10 +51,11 @@ def saved_files(runner, question, ending):
 
 
 def main():
-    for case in load_corpus(case_folders(cases_root(), list(SAVING))).cases:
-        question = Questions().of(case)
+    project = Project()
+    for case in project.cases(list(SAVING)):
+        question = project.question(case)
         for release in RELEASES:
-            (target,) = choose_targets([release], [], "cpu")
+            (target,) = choose_targets([release], [], "cpu", project.matrix)
             with Engine("cpu", Settings()).open(target, 1) as runner:
                 files = saved_files(runner, question, SAVING[case.name])
             lines = [

@@ -3,9 +3,8 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from torchcases.api import run
+    from torchcases.api import load_case, run
     from torchcases.model.case import Case
-    from torchcases.model.load import load_case
     from torchcases.model.results import Results, Verdict
 
 __all__ = ["Case", "Results", "Verdict", "load_case", "run"]

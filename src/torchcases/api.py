@@ -4,16 +4,15 @@ import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from torchcases.builds.targets import choose_targets
 from torchcases.engine.engine import Engine
 from torchcases.engine.settings import DEFAULT_MEMORY_GIB, Settings
 from torchcases.errors import UsageError
-from torchcases.model.case import DEVICES, SCRIPTS, Case
-from torchcases.model.load import case_folders, cases_root, load_case, load_corpus
+from torchcases.model.case import DEVICES, Case
+from torchcases.model.load import known_tags, refuse_misspelt
 from torchcases.model.results import Results, Verdict
-from torchcases.model.shard import Shard, known_tags, refuse_misspelt, unrecorded
-from torchcases.model.suite import cases_for, default_builds, suite_of_cases
-from torchcases.variants.load import Questions
+from torchcases.model.shard import Shard
+from torchcases.project import Project
+from torchcases.running.selection import Request, select
 
 __all__ = ["Case", "Results", "Verdict", "load_case", "run"]
 
@@ -52,39 +51,30 @@ def run(
     for name, number in {"threads": threads, "repeat": repeat, "jobs": jobs}.items():
         if number is not None and (type(number) is not int or number < 1):
             raise UsageError(f"{name} is {number!r}. Give a whole number above 0.")
-    variables = {name: str(value) for name, value in (env or {}).items()}
-    root = cases_root(cases_for(_texts(names)) if cases is None else Path(cases))
-    suite = suite_of_cases(root)
-    questions = Questions()
-    corpus, named = questions.select(root, _texts(names))
-    errors = [*corpus.errors, *filter(None, map(unrecorded, corpus.cases))]
-    chosen = [case for case in corpus.cases if case.timelines]
-    if wanted := set(_texts(tags)):
-        refuse_misspelt(wanted, known_tags(load_corpus(case_folders(root)).cases))
-        chosen = [case for case in chosen if wanted.intersection(case.tags)]
-    expanded, unloadable = questions.variants(chosen if variants else [])
-    expanded = list(dict.fromkeys([*expanded, *named]))
-    if shard is not None:
-        try:
-            part = Shard.parse(shard)
-        except ValueError as error:
-            raise UsageError(f"{error}.") from None
-        share = part.share_each((case.name for case in chosen), (v.api.name for v in expanded))
-        chosen = [case for case in chosen if case.name in share]
-        expanded = [variant for variant in expanded if variant.api.name in share]
+    if not 0 < max_memory < float("inf"):
+        raise UsageError(f"max_memory is {max_memory!r}. Give a number of GiB above 0.")
+    try:
+        share = None if shard is None else Shard.parse(shard)
+    except ValueError as error:
+        raise UsageError(f"{error}.") from None
+    request = Request(_texts(names), _texts(tags), variants, share)
+    project = Project.of_user(None if cases is None else Path(cases), request.names)
+    if request.tags:  # in a project of its own, since a bad case that was not named is no error
+        refuse_misspelt(request.tags, known_tags(Project(project.root).cases()))
+    subjects = select(project, project.cases(request.names), request)
 
-    settings = Settings(jobs, fresh, threads, max_memory, variables, suite)
+    variables = {name: str(value) for name, value in (env or {}).items()}
+    settings = Settings(jobs, fresh, threads, max_memory, variables, project.suite)
     engine = Engine(device, settings, discard, as_nightly, strict, repeat, shard or "", variants)
-    pythons = _texts(python)
-    targets = choose_targets(
-        default_builds(suite, _texts(torch), pythons), pythons, device, env=variables
-    )
-    checks = [(case, script) for case in chosen for script in SCRIPTS]
-    results = Results()
-    if checks or expanded:
-        results = engine.check(dict.fromkeys(targets, checks), variants=expanded)
-    results.errors += map(str, [*errors, *unloadable])
+    targets = engine.targets(project.matrix, _texts(torch), _texts(python))
+    results = engine.check(dict.fromkeys(targets, subjects)) if subjects else Results()
+    results.errors += map(str, project.errors)
     return results
+
+
+def load_case(folder: _Text) -> Case:
+    """Read one case. Raises `torchcases.errors.Error` if its files are bad."""
+    return Project().load(Path(folder))
 
 
 def _texts(words: _Texts) -> list[str]:

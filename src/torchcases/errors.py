@@ -53,5 +53,11 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     """The remedy for a word that is not among `choices`, or nothing if none is close."""
     import difflib
 
-    close = difflib.get_close_matches(word.lower(), list(choices), n=1)
-    return f" Did you mean {close[0]!r}?" if close else ""
+    spellings: dict[str, list[str]] = {}
+    for choice in choices:
+        spellings.setdefault(choice.lower(), []).append(choice)
+    if not (close := difflib.get_close_matches(word.lower(), spellings, n=1)):
+        return ""
+    # Some choices differ only in case, as torch.tensor and torch.Tensor do.
+    (nearest,) = difflib.get_close_matches(word, spellings[close[0]], n=1, cutoff=0)
+    return f" Did you mean {nearest!r}?"

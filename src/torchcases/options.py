@@ -2,13 +2,15 @@
 
 import argparse
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
+from torchcases.engine.engine import Engine
 from torchcases.engine.settings import DEFAULT_MEMORY_GIB, Settings
 from torchcases.errors import UsageError
 from torchcases.model.case import DEVICES
 from torchcases.model.shard import Shard
-from torchcases.model.suite import suite_of_cases
+from torchcases.model.suite import Suite
 from torchcases.printout.tokens import DEFAULT_ATOL, DEFAULT_RTOL, Tolerance
 
 Add = Callable[..., object]
@@ -21,20 +23,16 @@ def positive_int(text: str) -> int:
 
 
 def positive_float(text: str) -> float:
-    try:
+    with suppress(ValueError):
         if 0 < float(text) < float("inf"):
             return float(text)
-    except ValueError:
-        pass
     raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0")
 
 
 def _tolerance(text: str) -> float:
-    try:
+    with suppress(ValueError):
         if 0 <= float(text) < float("inf"):
             return float(text)
-    except ValueError:
-        pass
     raise argparse.ArgumentTypeError(f"{text!r} is not a number of 0 or more, such as 1e-3")
 
 
@@ -55,6 +53,10 @@ def add_cases_option(add: Add) -> None:
     add(
         "--cases", type=Path, metavar="DIR", help="a folder of cases, in place of the built-in ones"
     )
+
+
+def add_tag_option(add: Add) -> None:
+    add("--tag", action="append", default=[], help="only cases with this tag (repeatable)")
 
 
 def add_build_options(add: Add) -> None:
@@ -107,7 +109,7 @@ def add_runner_options(add: Add) -> None:
 
 
 def add_judging_options(add: Add) -> None:
-    add("--tag", action="append", default=[], help="only cases with this tag (repeatable)")
+    add_tag_option(add)
     add(
         "--variants", action="store_true", help="also try the cases that have variants on every API"
     )
@@ -145,15 +147,16 @@ def tolerance_from(args: argparse.Namespace) -> Tolerance | None:
     return None
 
 
-def settings_from(args: argparse.Namespace) -> Settings:
-    return Settings(
+def engine_from(args: argparse.Namespace, suite: Suite | None) -> Engine:
+    settings = Settings(
         jobs=args.jobs,
         fresh=args.fresh,
         threads=args.threads,
         memory_gib=args.max_memory,
         env=dict(item.split("=", 1) for item in args.env),
-        suite=suite_of_cases(vars(args).get("cases")),
+        suite=suite,
     )
+    return Engine(args.device, settings, args.discard)
 
 
 def changed_flags(args: argparse.Namespace, *groups: Callable[[Add], None]) -> list[str]:

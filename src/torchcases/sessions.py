@@ -9,8 +9,8 @@ import nox
 from torchcases.builds.gpu import require_gpu, why_no_gpu
 from torchcases.errors import CannotRun, Exit
 from torchcases.model.devices import BY_NAME
-from torchcases.model.matrix import load_matrix
 from torchcases.model.results import BuildRecord, Results, Run
+from torchcases.project import Project
 from torchcases.running.summary import summarise
 from torchcases.util.text import printable
 
@@ -19,7 +19,7 @@ ACTIONLINT = "actionlint ==1.7.12"
 
 def releases(device: str) -> list[nox.param]:
     """Parameters that make `nox -s "cases-cpu(2.4)"` a session."""
-    return [nox.param(str(v), id=v.minor) for v in load_matrix().listed(device)]
+    return [nox.param(str(v), id=v.minor) for v in Project().matrix.listed(device)]
 
 
 def lint_workflows(session: nox.Session) -> None:

@@ -2,8 +2,9 @@ import pytest
 from packaging.specifiers import SpecifierSet
 
 from tests.support.cases import write_case
+from tests.support.project import MATRIX
 from tests.support.wheel_index import commit, day, night
-from torchcases.builds import published
+from torchcases.builds import index as published
 from torchcases.builds.store import Store
 from torchcases.builds.targets import InterpreterTarget, ReleaseTarget
 from torchcases.cli import main
@@ -162,8 +163,8 @@ def test_releases_are_listed_by_asking_for_ever_older_ones(monkeypatch):
     monkeypatch.delenv("TORCHCASES_TORCH_INDEX", raising=False)
     monkeypatch.setattr(published, "newest_release", newest)
     low, high = map(parse_version, ("2.11.0", "2.12.1"))
-    assert list(map(str, published.releases_between(low, high))) == ["2.11.1", "2.12.0"]
-    assert list(map(str, published.releases_between(high, None))) == ["9.0.0"]
+    assert list(map(str, published.releases_between(low, high, MATRIX))) == ["2.11.1", "2.12.0"]
+    assert list(map(str, published.releases_between(high, None, MATRIX))) == ["9.0.0"]
 
 
 def test_a_bug_that_hides_in_the_heap_is_bisected_where_it_shows(index, bisect, tmp_path):

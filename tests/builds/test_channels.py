@@ -8,6 +8,7 @@ import pytest
 
 from tests.conftest import ROOT
 from tests.support.cases import write_case
+from tests.support.project import MATRIX
 from tests.support.wheel_index import NEXT, day, night, standin_files, wheel
 from torchcases.builds.nightly import KEPT, channel_target
 from torchcases.builds.store import Store
@@ -22,11 +23,11 @@ def run(cli, cases):
 
 
 def chosen(word, device="cpu"):
-    return str(channel_target(word, device).offer.version)
+    return str(channel_target(word, device, MATRIX).offer.version)
 
 
 def install(word):
-    with channel_target(word, "cpu").acquire() as build:
+    with channel_target(word, "cpu", MATRIX).acquire() as build:
         return build.python
 
 
@@ -166,7 +167,7 @@ def test_a_python_that_the_index_dropped_does_not_hold_the_nightly_back(index, m
     monkeypatch.delenv("TORCHCASES_NIGHTLY_PYTHON")
     index.publish(night(1), tag="py311-none-any")
     index.publish(night(0), tag="cp313-none-any")
-    offer = channel_target("nightly", "cpu").offer
+    offer = channel_target("nightly", "cpu", MATRIX).offer
     assert (str(offer.version), offer.recipe.python[:5]) == (night(0), "3.13.")
 
 
@@ -197,7 +198,7 @@ def test_a_candidate_that_has_been_released_is_none(index):
 def test_old_nightlies_do_not_pile_up_but_one_in_use_stays(index, cli):
     for age in range(6):
         index.publish(night(age), f"PADDING = {'x' * 500_000!r}")
-    with channel_target(night(5), "cpu").acquire() as held:
+    with channel_target(night(5), "cpu", MATRIX).acquire() as held:
         for age in range(4, -1, -1):
             install(night(age))
         assert held.python.exists()
@@ -221,13 +222,13 @@ def test_old_nightlies_do_not_pile_up_but_one_in_use_stays(index, cli):
 def test_a_bad_setting_is_named(index, monkeypatch, word, setting, value):
     monkeypatch.setenv(setting, value)
     with pytest.raises(UsageError, match=setting):
-        channel_target(word, "cpu")
+        channel_target(word, "cpu", MATRIX)
 
 
 @pytest.mark.parametrize("word", ["nightly-2026-13-01", "nightly-", "2.17.0.dev3"])
 def test_a_bad_date_is_refused(index, word):
     with pytest.raises(UsageError, match="does not name a night"):
-        channel_target(word, "cpu")
+        channel_target(word, "cpu", MATRIX)
 
 
 def test_nox_skips_cuda_visibly_beside_the_cpu_and_fails_on_it_alone(

@@ -11,6 +11,7 @@ from dataclasses import replace
 
 import pytest
 
+from tests.support.project import MATRIX
 from torchcases.builds import install
 from torchcases.builds.install import Installer
 from torchcases.builds.recipe import Recipe, recipes_for
@@ -18,7 +19,6 @@ from torchcases.builds.stack import clear_executable_stacks
 from torchcases.builds.store import Store
 from torchcases.builds.targets import resolve_release
 from torchcases.errors import CannotRun, NoSuchBuild
-from torchcases.model.matrix import load_matrix
 from torchcases.model.versions import parse_version
 
 RECIPE = Recipe("2.4.1", "conda-forge", "3.12.15", "2.5.4")
@@ -132,7 +132,7 @@ def test_a_build_that_is_another_version_is_refused(standin):
     with pytest.raises(CannotRun, match=r"calls itself 2\.4\.0"):
         python = standin("2.4.0")
         next(python.parents[1].glob("lib/*/site-packages")).joinpath("numpy.py").touch()
-        install._verify(str(python), RECIPE, "torch 2.4.1")
+        install._verify(str(python), RECIPE, "torch 2.4.1")  # noqa: SLF001
 
 
 @pytest.mark.parametrize(
@@ -146,11 +146,11 @@ def test_a_build_that_is_another_version_is_refused(standin):
     ],
 )
 def test_a_release_is_named_as_people_name_it(typed, meant):
-    assert str(resolve_release(typed)) == meant
+    assert str(resolve_release(typed, MATRIX)) == meant
 
 
 def test_an_unlisted_release_takes_its_minors_python_and_numpy():
-    (listed,), unlisted = (recipes_for(parse_version(v), "cpu") for v in ("2.3.1", "2.3.0"))
+    (listed,), unlisted = (recipes_for(parse_version(v), "cpu", MATRIX) for v in ("2.3.1", "2.3.0"))
     assert {(r.python, r.numpy) for r in unlisted} == {(listed.python, listed.numpy)}
     assert [recipe.source for recipe in unlisted] == ["conda-forge", "pypi"]
 
@@ -158,17 +158,17 @@ def test_an_unlisted_release_takes_its_minors_python_and_numpy():
 def test_pytorchs_index_is_a_setting_whose_password_stays_private(monkeypatch):
     monkeypatch.setenv("TORCHCASES_TORCH_INDEX", "http://me:secret@127.0.0.1/whl/")
     monkeypatch.setenv("TORCHCASES_CUDA_TAG", "cu126")
-    (recipe,) = recipes_for(parse_version("2.16.0"), "cuda")
+    (recipe,) = recipes_for(parse_version("2.16.0"), "cuda", MATRIX)
     assert recipe.origin == "http://127.0.0.1/whl/cu126"
 
 
 def test_another_cutoff_is_another_build():
-    (recipe,) = recipes_for(parse_version("2.13.0"), "cpu")
+    (recipe,) = recipes_for(parse_version("2.13.0"), "cpu", MATRIX)
     assert replace(recipe, cutoff=recipe.cutoff + datetime.timedelta(1)).name != recipe.name
 
 
 def test_every_release_has_a_cutoff_that_a_new_release_cannot_move():
-    assert [v for v, release in load_matrix().releases.items() if not release.cutoff] == []
+    assert [v for v, release in MATRIX.releases.items() if not release.cutoff] == []
 
 
 def library(flags):

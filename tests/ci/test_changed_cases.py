@@ -3,9 +3,9 @@ import subprocess
 import pytest
 
 from tests.support.cases import write_case
-from torchcases.ci.changed import boundaries, changed_folders
+from torchcases import load_case
+from torchcases.ci.plan import boundaries, changed_folders
 from torchcases.errors import UsageError
-from torchcases.model.load import load_case
 
 TIMELINE = """
     [[cpu]]

@@ -6,11 +6,11 @@ import pytest
 
 from tests.conftest import ROOT
 from tests.support.nights import run, save
+from tests.support.project import MATRIX
 from torchcases.ci.__main__ import main
-from torchcases.model.matrix import load_matrix
 
 GOOD, BAD = "as-expected", "regression"
-RELEASES = [str(version) for version in load_matrix().releases]
+RELEASES = [str(version) for version in MATRIX.releases]
 
 
 @pytest.fixture
@@ -54,7 +54,7 @@ def test_the_job_matrix_comes_from_the_matrix_file(github, tmp_path):
     assert main(["plan"]) == 0
     outputs = dict(line.split("=") for line in (tmp_path / "output").read_text().splitlines())
     assert json.loads(outputs["cpu"]) == RELEASES
-    assert json.loads(outputs["cuda"]) == [str(version) for version in load_matrix().cuda]
+    assert json.loads(outputs["cuda"]) == [str(version) for version in MATRIX.cuda]
 
 
 def test_the_baseline_comes_from_our_own_branch_alone(github, tmp_path):

@@ -10,7 +10,7 @@ import pytest
 
 from tests.conftest import ROOT
 from tests.support.wheel_index import commit, night
-from torchcases.model.load import load_case
+from torchcases import load_case
 
 SHIM = """
 import sys

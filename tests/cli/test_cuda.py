@@ -6,11 +6,11 @@ import pytest
 
 from tests.support.cases import write_case
 from tests.support.gpu import GARBAGE, HOPPER, NO_GPU, ON_DEVICE, REFUSES, gru
+from tests.support.project import MATRIX
 from torchcases.builds import driver
 from torchcases.builds.recipe import recipes_for
 from torchcases.builds.targets import ReleaseTarget, resolve_release
 from torchcases.errors import CannotRun
-from torchcases.model.matrix import load_matrix
 from torchcases.model.results import Results
 
 
@@ -94,7 +94,7 @@ def test_xdist_starts_few_workers_on_one_gpu(python_m, standin, tmp_path):
 
 
 def test_cuda_builds_are_wheels_and_never_the_cpu_builds():
-    assert {recipes_for(v, "cuda")[0].source for v in load_matrix().cuda} == {"pypi"}
+    assert {recipes_for(v, "cuda", MATRIX)[0].source for v in MATRIX.cuda} == {"pypi"}
 
 
 def test_without_a_gpu_nothing_is_downloaded(cli, tmp_path):
@@ -152,7 +152,9 @@ def test_a_driver_that_is_too_old_is_named_before_any_download(monkeypatch, rele
     monkeypatch.setattr(driver, "_driver_cuda", lambda: 12)
     monkeypatch.setattr(ReleaseTarget, "acquire", download)
     with pytest.raises(CannotRun, match=words):
-        driver.acquire(ReleaseTarget(resolve_release(release), "cuda"), "cuda", discard=False)
+        driver.acquire(
+            ReleaseTarget(resolve_release(release, MATRIX), "cuda", MATRIX), "cuda", discard=False
+        )
 
 
 def test_explain_finds_the_gru_by_its_cuda_message(cli):

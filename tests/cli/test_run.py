@@ -8,6 +8,7 @@ import pytest
 from tests.conftest import ROOT
 from tests.support.cases import BUG, FAILS, LATER, write_case
 from tests.support.standin import make_interpreter
+from torchcases.cli import COMMANDS
 from torchcases.model.results import Results
 
 REFUSES = """
@@ -151,6 +152,13 @@ def test_the_light_commands_load_nothing_heavy(python_m, command):
     assert "torchcases.cli" in loaded
     assert not loaded & {"pytest", "rich", "rattler", "jinja2", "tomlkit", "torch"}
     assert "gru_dtype_gpu" in done.stdout or command == ["--help"]
+
+
+def test_the_help_groups_every_command_by_purpose(cli):
+    groups = [block.splitlines() for block in cli("--help").stdout.split("\n\n")]
+    commands = {lines[0]: [line.split()[0] for line in lines[1:]] for lines in groups}
+    assert commands["Understand an error, or plan an upgrade:"] == ["explain", "diff", "scan"]
+    assert {name for names in commands.values() for name in names} >= COMMANDS.keys()
 
 
 def test_a_run_that_stopped_early_says_so_in_its_results(run, cases, tmp_path):

@@ -1,11 +1,11 @@
 import pytest
 
 from tests.conftest import ROOT
-from torchcases.model.load import case_folders, load_corpus
+from tests.support.project import cases_in
 
 
 @pytest.fixture(scope="session")
 def cases():
-    corpus = load_corpus(case_folders(ROOT / "cases"))
-    assert corpus.cases and not corpus.errors
-    return corpus.cases
+    found = cases_in(ROOT / "cases")
+    assert found
+    return found

@@ -9,7 +9,7 @@ from torchcases.builds.build import Build
 from torchcases.engine.runner import Runner
 from torchcases.engine.settings import Script, Settings
 from torchcases.model.case import SCRIPTS
-from torchcases.model.expectation import entry_at
+from torchcases.model.timeline import entry_at
 from torchcases.model.versions import parse_version
 
 pytestmark = pytest.mark.real

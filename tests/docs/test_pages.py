@@ -7,7 +7,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tests.conftest import ROOT
-from torchcases.cli import COMMANDS, load_command
+from tests.support.flags import actions_of
+from torchcases.cli import COMMANDS, parser_of
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -48,7 +49,7 @@ def test_every_example_parses():
     assert lines
     for line in lines:
         _, name, *arguments = shlex.split(re.split(r" [|>] ", line)[0], comments=True)
-        _, unknown = load_command(name)[1].parse_known_intermixed_args(arguments)
+        _, unknown = parser_of(name).parse_known_intermixed_args(arguments)
         assert unknown == [], line
 
 
@@ -60,4 +61,4 @@ def test_the_reference_of_the_commands_is_current(python_m):
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_argument_says_what_it_means(name):
-    assert [action.dest for action in load_command(name)[1]._actions if not action.help] == []
+    assert [action.dest for action in actions_of(parser_of(name)) if not action.help] == []

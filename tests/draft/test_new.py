@@ -4,9 +4,9 @@ import re
 import pytest
 
 from tests.support.cases import write_case
+from torchcases import load_case
 from torchcases.draft.case import draft_case
 from torchcases.draft.paste import read_paste
-from torchcases.model.load import load_case
 
 SCRIPTS = ("repro.py", "fixed.py")
 CODE = """\

@@ -8,13 +8,12 @@ from dataclasses import astuple
 import pytest
 
 from tests.support.cases import write_case
+from tests.support.project import cases_in
 from torchcases.cli import main
 from torchcases.explain.answer import answer_for
 from torchcases.explain.hints import all_hints, hints_for
-from torchcases.explain.match import Matcher
+from torchcases.explain.match import Matcher, all_rules
 from torchcases.explain.patterns import TABLES
-from torchcases.explain.rules import all_rules
-from torchcases.model.load import case_folders, load_corpus
 
 SHAPES = "RuntimeError: mat1 and mat2 shapes cannot be multiplied (2x32 and 18x5)"
 LEAF = "RuntimeError: a leaf Variable that requires grad is being used in an in-place operation"
@@ -57,7 +56,7 @@ def root(tmp_path_factory):
 @pytest.fixture(scope="module")
 def answers(root):
     """answers(text) gives the names of the cases, then the ids of the hints."""
-    matcher = Matcher(load_corpus(case_folders(root)).cases)
+    matcher = Matcher(cases_in(root))
 
     def find(text):
         answer = answer_for(text, matcher)

@@ -5,11 +5,11 @@ import pytest
 
 from tests.conftest import ROOT
 from tests.support.cases import write_case
+from tests.support.project import cases_in
 from torchcases.cli import main
 from torchcases.explain.hints import all_hints
-from torchcases.explain.match import Matcher
-from torchcases.explain.rules import all_rules
-from torchcases.model.load import case_folders, load_corpus
+from torchcases.explain.match import Matcher, all_rules
+from torchcases.model.load import case_folders
 
 TIMELINE = """
 [[cpu]]
@@ -142,7 +142,7 @@ def whole(case, fragment):
 
 
 def test_every_recorded_error_of_a_user_finds_its_case():
-    cases = load_corpus(case_folders(ROOT / "cases")).cases
+    cases = cases_in(ROOT / "cases")
     matcher = Matcher(cases)
     recorded = {
         (case.name, f"{entry.at}\n{entry.type}: {whole(case, entry.message)}")

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.cases import write_case
+from tests.support.project import cases_in
 from torchcases.explain.match import Matcher
-from torchcases.model.load import case_folders, load_corpus
 
 SHAPES = "mat1 and mat2 shapes cannot be multiplied (2x32 and 18x5)"
 FLOATS = "expected scalar type Float but found Double"
@@ -81,9 +81,7 @@ def find(tmp_path_factory):
         kind = "framework-bug" if name in ("gru_dtype", "label_smoothing") else "user-error"
         write_case(root, name, timeline=timeline, kind=kind, top=wordings(name))
     write_case(root, "broadcast", timeline=BROADCAST, top=wordings("broadcast"))
-    corpus = load_corpus(case_folders(root))
-    assert not corpus.errors
-    matcher = Matcher(corpus.cases)
+    matcher = Matcher(cases_in(root))
     return lambda text: [match.case.name for match in matcher.find(text)]
 
 

@@ -3,11 +3,11 @@ from pathlib import Path
 
 from hypothesis import strategies as st
 
-from torchcases.model.case import OUTCOMES, Case, Entry
-from torchcases.model.matrix import load_matrix
+from tests.support.project import MATRIX
+from torchcases.model.case import OUTCOMES, Case
 from torchcases.model.observation import Observation
+from torchcases.model.timeline import Entry
 
-MATRIX = load_matrix()
 LISTED = list(MATRIX.releases)
 _MESSAGES = ["shapes do not match at all", "dtypes do not match at all"]
 _LINES = ["forward()", "backward()"]
@@ -45,5 +45,5 @@ def timelines(draw):
 
 def case_with(cpu=(), cuda=(), **rest):
     timelines = {name: tuple(own) for name, own in (("cpu", cpu), ("cuda", cuda)) if own}
-    case = Case(path=Path("one"), title="", kind="framework-bug", explanation="")
+    case = Case(path=Path("one"), matrix=MATRIX, title="", kind="framework-bug", explanation="")
     return replace(case, timelines=timelines, **rest)

@@ -5,11 +5,14 @@ from pathlib import Path
 
 import pytest
 
+from torchcases import load_case
 from torchcases.errors import FileError
-from torchcases.model.load import load_case
 from torchcases.model.results import Results, Verdict
+from torchcases.project import Project
+from torchcases.scan.triggers import read_triggers
 
 FORMAT_1 = Path(__file__).parents[1] / "formats" / "1"
+SUITE = FORMAT_1 / "suite"
 
 
 def test_a_format_1_case_opens_whole():
@@ -26,9 +29,58 @@ def test_a_format_1_case_opens_whole():
     assert case.timeline("cuda")[0].reported
 
 
-def test_a_format_1_results_file_opens_whole(tmp_path):
-    results = Results.read(FORMAT_1 / "results.json")
-    assert {result.verdict for _, result in results} >= {Verdict.REGRESSION, Verdict.SKIPPED}
+def test_a_format_1_suite_opens_with_its_cases():
+    project = Project(SUITE / "torch-cases")
+    assert project.suite.torch == ("1.11", "2.1", "2.13")
+    adam, _ = project.cases()
+    assert project.errors == []
+    assert [(span.when, span.outcomes) for span in adam.timeline("cpu")] == [
+        ("1.0.1 to 1.4.0", ("wrong",)),
+        ("1.5.0 onwards", ("ok",)),
+    ]
+    assert list(map(str, adam.symptoms["cpu"])) == ["1.0.1"]
+    assert read_triggers(adam.path).calls
+
+
+def test_a_format_1_question_opens_with_its_catalogue_and_timelines(cli):
+    listed = cli("list", "--variants", cwd=SUITE).stdout.replace("every_transposed", "")
+    right = "cpu 1.11.0: ok, 2.1.2: ok, 2.13.0: ok"
+    assert dict(line.split("  ") for line in listed.splitlines()) == {
+        "[F.gelu]": right,
+        "[F.gelu-transposed]": "cpu 1.11.0: ok, 2.1.2: wrong gradient, 2.13.0: ok",
+        "[F.gelu-tanh]": "cpu 2.1.2: ok, 2.13.0: ok",
+        "[F.gelu-tanh-transposed]": "cpu 2.1.2: ok, 2.13.0: ok",
+        "[torch.sin]": right,
+        "[torch.sin-transposed]": right,
+        "[Tensor.sin]": right,
+        "[Tensor.sin-transposed]": right,
+    }
+    assert cli("lint", cwd=SUITE).stdout == "0 problems in 2 cases\n"
+
+
+def test_a_format_1_baseline_remembers_a_variants_regression(cli):
+    done = cli("report", "results.json", "--baseline", "baseline.json", "--markdown=-", cwd=SUITE)
+    assert done.stdout.startswith("**Nothing surprising, 1 recovered.**")
+    assert "its verdict was regression from 2.1.2" in done.stdout
+
+
+def test_format_1_results_are_of_todays_variants(cli):
+    done = cli("report", "results.json", "--markdown=-", cwd=SUITE)
+    assert "y.backward(layout(" in done.stdout
+    assert "It has been edited" not in done.stdout
+
+
+@pytest.mark.real
+def test_a_format_1_suite_runs(cli, new_build):
+    done = cli("run", "--variants", "--strict", "--python", new_build.python, cwd=SUITE)
+    assert "4 as-expected; variants: 8 as-expected" in done.stdout
+    assert done.returncode == 0
+
+
+@pytest.mark.parametrize("name", ["results.json", "suite/results.json", "suite/baseline.json"])
+def test_a_format_1_results_file_opens_whole(tmp_path, name):
+    results = Results.read(FORMAT_1 / name)
+    assert {result.verdict for _, result in results} >= {Verdict.REGRESSION, Verdict.AS_EXPECTED}
     results.write(tmp_path / "again.json")
 
     def within(old, new):
@@ -38,7 +90,7 @@ def test_a_format_1_results_file_opens_whole(tmp_path):
             return len(old) == len(new) and all(map(within, old, new))
         return old == new
 
-    files = (FORMAT_1 / "results.json", tmp_path / "again.json")
+    files = (FORMAT_1 / name, tmp_path / "again.json")
     assert within(*(json.loads(path.read_text()) for path in files))
 
 

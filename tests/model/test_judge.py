@@ -6,12 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.conftest import ROOT
-from tests.model.strategies import LISTED, MATRIX, case_with, entry_for, observations, timelines
-from torchcases.model.case import OUTCOMES, Expected
+from tests.model.strategies import LISTED, case_with, entry_for, observations, timelines
+from torchcases.model.case import OUTCOMES
 from torchcases.model.expectation import Expectation, expect
 from torchcases.model.judge import judge
 from torchcases.model.observation import Observation
 from torchcases.model.results import Verdict
+from torchcases.model.timeline import Expected
 
 ERROR = Expected(outcomes=("raises",), type="RuntimeError", message="bad dtype", at="backward()")
 RAISED = Observation(
@@ -42,7 +43,7 @@ def test_the_documented_table_holds(key, verdict, data):
 
 
 def newest(entries, device="cpu"):
-    return expect(case_with(entries), "repro", LISTED[-1], device, MATRIX)
+    return expect(case_with(entries), "repro", LISTED[-1], device)
 
 
 @given(timelines(), observations())

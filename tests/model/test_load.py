@@ -3,8 +3,10 @@ import codecs
 import pytest
 
 from tests.support.cases import OK, write_case
+from torchcases import load_case
 from torchcases.errors import FileError, UsageError
-from torchcases.model.load import case_folders, load_case, load_corpus
+from torchcases.model.load import case_folders
+from torchcases.project import Project
 
 
 def entry(*lines):
@@ -91,9 +93,9 @@ def test_a_file_that_cannot_be_read_says_why(tmp_path, name, data, words):
 def test_a_case_with_a_file_missing_is_reported_beside_the_others(tmp_path, missing):
     write_case(tmp_path, "good")
     (write_case(tmp_path, "bad") / missing).unlink()
-    corpus = load_corpus(case_folders(tmp_path))
-    assert [case.name for case in corpus.cases] == ["good"]
-    assert [f"{missing}: is missing" in str(error) for error in corpus.errors] == [True]
+    project = Project(tmp_path)
+    assert [case.name for case in project.cases()] == ["good"]
+    assert [f"{missing}: is missing" in str(error) for error in project.errors] == [True]
 
 
 def test_cases_are_named_as_a_shell_completes_them_and_a_typo_gets_a_suggestion(tmp_path):

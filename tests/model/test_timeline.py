@@ -1,12 +1,12 @@
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.model.strategies import LISTED, MATRIX, case_with, timelines
-from torchcases.model.case import Entry, Expected
-from torchcases.model.expectation import Skip, expect, spans
+from tests.model.strategies import LISTED, case_with, timelines
+from torchcases.model.expectation import Skip, expect
+from torchcases.model.timeline import Entry, Expected
 from torchcases.model.versions import parse_version as v
 
 BUG = Entry(since=v("1.6.0"), outcomes=("wrong",), bug=True)
@@ -14,7 +14,15 @@ FIXED = Entry(since=v("2.12.1"))
 
 
 def plan(case, version, device="cpu", script="repro", **how):
-    return expect(case, script, v(str(version)), device, MATRIX, **how)
+    found = expect(case, script, v(str(version)), device, **how)
+    if isinstance(found, Skip) or script == "fixed":
+        return found
+    alternatives = tuple(map(as_entry, found.alternatives))
+    return replace(found, current=as_entry(found.current), alternatives=alternatives)
+
+
+def as_entry(span):
+    return Entry(**{field.name: getattr(span, field.name) for field in fields(Entry)})
 
 
 @given(timelines(), st.sampled_from(LISTED))
@@ -41,7 +49,7 @@ def test_as_nightly_uses_the_last_entry_wherever_the_case_applies(entries, versi
 
 @given(timelines())
 def test_spans_share_out_the_releases_from_the_first_entry_on(entries):
-    covered = [r for span in spans(case_with(entries), "cpu", MATRIX) for r in span.releases]
+    covered = [r for span in case_with(entries).timeline("cpu") for r in span.releases]
     assert covered == [version for version in LISTED if version >= entries[0].since]
 
 
@@ -93,9 +101,9 @@ def test_a_case_that_may_start_earlier_says_that_the_release_was_not_measured():
 def test_a_range_needs_a_patch_release_only_where_it_has_no_listed_one():
     entries = [Entry(since=v("2.0.0")), replace(BUG, since=v("2.1.0")), Entry(since=v("2.1.1"))]
     case = case_with(entries, also_measured=(v("2.0.1"), v("2.1.0"), v("2.1.1")))
-    first, second, _ = spans(case, "cpu", MATRIX)
-    assert (first.describe(), first.releases) == ("2.0.0 to 2.0.1", (v("2.0.0"),))
-    assert (second.describe(), second.releases) == ("2.1.0", (v("2.1.0"),))
+    first, second, _ = case.timeline("cpu")
+    assert (first.when, first.releases) == ("2.0.0 to 2.0.1", (v("2.0.0"),))
+    assert (second.when, second.releases) == ("2.1.0", (v("2.1.0"),))
 
 
 def test_a_change_that_was_reverted_before_the_release():

@@ -1,6 +1,6 @@
 import pytest
 
-from torchcases.model.matrix import load_matrix
+from tests.support.project import MATRIX
 from torchcases.model.versions import parse_version
 
 
@@ -31,7 +31,7 @@ def test_order_is_numeric_and_nights_come_before_their_release():
 
 
 def test_the_matrix_has_every_minor_once_with_exact_pins():
-    releases = load_matrix().releases
+    releases = MATRIX.releases
     minors = [version.minor for version in releases]
     assert minors[:31] == [f"1.{n}" for n in range(14)] + [f"2.{n}" for n in range(17)]
     assert all(r.python.count(".") == r.numpy.count(".") == 2 for r in releases.values())

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from tests.support.cases import FAILS_IN_A_FORK, PASSES, write_case
-from torchcases.model.load import load_case
+from torchcases import load_case
 
 BROKEN_IN_2_5 = """
     import torch

@@ -4,13 +4,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.model.strategies import LISTED, MATRIX, observations
+from tests.model.strategies import LISTED, observations
 from tests.support.cases import write_case
+from tests.support.project import MATRIX
 from tests.support.timelines import timeline
-from torchcases.model.expectation import entry_at, expect
+from torchcases import load_case
+from torchcases.model.expectation import expect
 from torchcases.model.judge import judge
-from torchcases.model.load import load_case, parse_case
+from torchcases.model.load import parse_case
 from torchcases.model.observation import Observation
+from torchcases.model.timeline import entry_at
 from torchcases.model.versions import parse_version as v
 from torchcases.record.derive import Measurement, Refusal, derive
 from torchcases.record.rewrite import rewrite
@@ -33,9 +36,9 @@ def measured(by_version):
 
 
 def recorded(case, text, by_version, **how):
-    entries = derive(case, "cpu", measured(by_version), MATRIX, **how)
+    entries = derive(case, "cpu", measured(by_version), **how)
     text = rewrite(text, case, "cpu", entries)
-    return parse_case(text, case.path), text
+    return parse_case(text, case.path, MATRIX), text
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +51,7 @@ def start(tmp_path_factory):
 
 
 def outline(case):
-    return [(str(e.since), *e.outcomes, *["bug"] * e.bug) for e in case.timeline("cpu")]
+    return [(str(e.since), *e.outcomes, *["bug"] * e.bug) for e in case.entries("cpu")]
 
 
 some_builds = st.dictionaries(st.sampled_from(LISTED), observations(), min_size=1, max_size=8)
@@ -59,9 +62,9 @@ def test_what_was_measured_passes_the_rest_is_kept_and_again_changes_nothing(sta
     old, text = recorded(*start(), first)
     new, text = recorded(old, text, second, accept_regression=True)
     for version in LISTED:
-        before, after = (entry_at(case.timeline("cpu"), version) for case in (old, new))
+        before, after = (entry_at(case.entries("cpu"), version) for case in (old, new))
         if version in second:
-            plan = expect(new, "repro", version, "cpu", MATRIX)
+            plan = expect(new, "repro", version, "cpu")
             assert not judge(plan, second[version]).verdict.fails(strict=True)
         elif before:
             assert replace(after, since=before.since) == before
@@ -80,7 +83,7 @@ def test_an_absence_that_the_wordings_quote_is_recorded(start):
     message = "module 'torch' has no attribute 'new'"
     case, _ = start()
     builds = measured({"1.1": raises(message, "AttributeError"), "1.2": OK})
-    entries = derive(replace(case, wordings=(message,)), "cpu", builds, MATRIX)
+    entries = derive(replace(case, wordings=(message,)), "cpu", builds)
     assert [entry.outcomes for entry in entries] == [("raises",), ("ok",)]
 
 
@@ -104,7 +107,7 @@ def test_a_fix_that_torch_broke_needs_a_link(start):
     with pytest.raises(Refusal, match="--link"):
         recorded(*start(), runs)
     case, text = recorded(*start(), runs, link="https://example.org/9")
-    assert case.timeline("cpu")[1].fixed.link == "https://example.org/9"
+    assert case.entries("cpu")[1].fixed.link == "https://example.org/9"
     assert recorded(case, text, runs)[1] == text
 
 
@@ -118,7 +121,7 @@ def test_a_fix_that_torch_broke_needs_a_link(start):
 )
 def test_what_cannot_be_trusted_is_refused(start, measurement, words):
     with pytest.raises(Refusal, match=words):
-        derive(start()[0], "cpu", {LISTED[-1]: measurement}, MATRIX)
+        derive(start()[0], "cpu", {LISTED[-1]: measurement})
 
 
 def test_only_a_warning_that_the_fix_silences_is_declared(start):
@@ -127,7 +130,7 @@ def test_only_a_warning_that_the_fix_silences_is_declared(start):
         "UserWarning: target size differs from input",
     )
     runs = {"2.16": (replace(WRONG, warnings=(noise, telling)), replace(OK, warnings=(noise,)))}
-    assert recorded(*start(), runs)[0].timeline("cpu")[0].warns == "target size differs from input"
+    assert recorded(*start(), runs)[0].entries("cpu")[0].warns == "target size differs from input"
 
 
 def warning(seen, text):
@@ -156,12 +159,12 @@ SLOW = "UserWarning: converting this mask will affect performance"
 )
 def test_an_incidental_warning_is_not_declared(start, kind, repro, is_kept):
     case, _ = recorded(*start(kind=kind), {"2.16": repro})
-    assert bool(case.timeline("cpu")[0].warns) == is_kept
+    assert bool(case.entries("cpu")[0].warns) == is_kept
 
 
 def test_a_warning_that_the_author_quotes_is_declared(start):
     case, _ = recorded(*start(top='wordings = ["will affect"]'), {"2.16": warning(WRONG, SLOW)})
-    assert case.timeline("cpu")[0].warns == SLOW.partition(": ")[2]
+    assert case.entries("cpu")[0].warns == SLOW.partition(": ")[2]
 
 
 def test_a_warning_that_the_fix_shows_elsewhere_with_other_numbers_is_not_declared(start):
@@ -192,7 +195,7 @@ def test_a_warning_that_the_fix_shows_elsewhere_with_other_numbers_is_not_declar
 def test_a_trivial_rewording_splits_no_range(start, before, after, shared):
     runs = {"2.15": raises(before), "2.16": raises(after)}
     case, text = recorded(*start(), runs)
-    assert [entry.message for entry in case.timeline("cpu")] == [shared]
+    assert [entry.message for entry in case.entries("cpu")] == [shared]
     assert recorded(case, text, runs)[1] == text
 
 
@@ -207,7 +210,7 @@ def test_a_trivial_rewording_splits_no_range(start, before, after, shared):
 )
 def test_another_error_does_split_a_range(start, after):
     runs = {"2.15": raises("the two kernels differ in their width"), "2.16": after}
-    assert len(recorded(*start(), runs)[0].timeline("cpu")) == 2
+    assert len(recorded(*start(), runs)[0].entries("cpu")) == 2
 
 
 def test_a_split_that_the_file_has_is_kept(start):
@@ -237,7 +240,7 @@ def test_a_patch_release_that_lacks_the_feature_is_no_start(start):
 def test_a_warning_moves_to_the_patch_release_that_brought_it(start):
     runs = {"2.1.0": warning(OK, "UserWarning: it is deprecated")}
     case, _ = recorded(*start(timeline("2.0.0 ok, 2.1.2 warns")), runs)
-    assert [(str(e.since), e.warns) for e in case.timeline("cpu")[1:]] == [
+    assert [(str(e.since), e.warns) for e in case.entries("cpu")[1:]] == [
         ("2.1.0", "it is deprecated")
     ]
 
@@ -273,6 +276,6 @@ def test_every_comment_and_the_other_device_survive(start):
     before, text = start(BY_HAND)
     after, new_text = recorded(before, text, dict.fromkeys(LISTED[6:], OK))
     assert outline(after) == [("1.6.0", "ok")]
-    assert after.timeline("cuda") == before.timeline("cuda")
+    assert after.entries("cuda") == before.entries("cuda")
     comments = [line[line.index("#") :] for line in text.splitlines() if "#" in line]
     assert [new_text.count(comment) for comment in comments] == [1] * 6

@@ -6,11 +6,11 @@ import pytest
 
 from tests.support.cases import write_case
 from tests.support.timelines import timeline
+from torchcases import load_case
 from torchcases.builds.store import Store
 from torchcases.builds.targets import InterpreterTarget, ReleaseTarget
 from torchcases.cli import main
 from torchcases.errors import CannotRun
-from torchcases.model.load import load_case
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.cases import write_case
 from tests.support.timelines import result, run_of, timeline
-from torchcases.model.load import load_case
+from torchcases import load_case
 from torchcases.running.silent_bugs import list_silent_bugs
 
 WRONG = "import torch\nassert torch.ones(1)[0] == 2\n"

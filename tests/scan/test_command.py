@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.timelines import timeline
+from torchcases.project import Project
 
 HEAD = "import torch\nimport torch.nn.functional as F\n"
 EVERYTHING = HEAD + "F.relu(x, True)\nF.gelu(x, how)\nF.gelu(x, 'tanh')\ntorch.load(f)\nF.elu(x)\n"
@@ -196,9 +197,14 @@ class TestVariants:
     def question(self, project, code):
         project.case("every_x", timeline("1.0.1 ok"), "")
         project.write("../cases/every_x/variants.toml", 'from = ["all"]\nedges = true\n')
-        project.write("../cases/every_x/timelines.toml", self.TIMELINES)
         project.write("../cases/catalogue/apis/all.toml", self.APIS)
         project.write("../cases/catalogue/triage.toml", self.TRIAGE)
+        own, timelines = Project(project.root.parent / "cases"), self.TIMELINES
+        for variant in own.variants(own.cases(["every_x"])):
+            timelines = timelines.replace(
+                f"{variant.label} 000000", f"{variant.label} {variant.digest()}"
+            )
+        project.write("../cases/every_x/timelines.toml", timelines)
 
     @pytest.mark.parametrize(
         ("line", "expected"),

@@ -9,9 +9,8 @@ import pytest
 
 from tests.conftest import ROOT
 from torchcases.scan import apis
-from torchcases.scan.matching import TriggerMatcher
 from torchcases.scan.statements import find_uses
-from torchcases.scan.triggers import read_triggers
+from torchcases.scan.triggers import TriggerMatcher, read_triggers
 
 HEAD = "import torch\nimport torch.nn as nn\nimport torch.nn.functional as F\n"
 LIKELY, POSSIBLE = "likely", "possible"

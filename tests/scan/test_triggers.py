@@ -7,9 +7,11 @@ import pytest
 from tests.conftest import ROOT
 from tests.scan.test_matching import LIKELY, confidence
 from tests.support.cases import BUG, write_case
+from tests.support.project import cases_in
+from torchcases import load_case
 from torchcases.cli import main
-from torchcases.draft.triggers import draft_triggers, lint_triggers
-from torchcases.model.load import case_folders, load_case, load_corpus
+from torchcases.draft.triggers import draft_triggers
+from torchcases.lint.triggers import lint_triggers
 from torchcases.scan.triggers import parse_triggers
 
 REPRO = """\
@@ -24,7 +26,7 @@ assert x.grad.tolist() == [[[1, 1, 2, 2]]]
 
 @pytest.fixture(scope="module")
 def corpus():
-    return [c for c in load_corpus(case_folders(ROOT / "cases")).cases if c.kind != "user-error"]
+    return [c for c in cases_in(ROOT / "cases") if c.kind != "user-error"]
 
 
 def test_every_bug_and_change_of_the_corpus_has_triggers(corpus):

@@ -7,8 +7,8 @@ import pytest
 
 from tests.support.cases import write_case
 from tests.support.timelines import result, run_of, timeline
-from torchcases.model.load import case_folders, load_corpus
 from torchcases.model.results import Results
+from torchcases.project import Project
 from torchcases.site import write_site
 
 HTML = """</pre>"'><img src=x onerror=alert(1)><script>alert(2)</script>&amp;{{ 7 * 7 }}"""
@@ -37,9 +37,9 @@ def index(tmp_path_factory):
         run_of("2.14.1", result("unheard_of", "crash", "regression")),
         run_of(HTML, error=HTML),
     ]
-    corpus = load_corpus(case_folders(root))
-    assert not corpus.errors
-    write_site(Results(runs=runs, errors=[HTML]), corpus.cases, site)
+    project = Project(root)
+    write_site(Results(runs=runs, errors=[HTML]), project, site)
+    assert project.errors == []
     return (site / "index.html").as_uri()
 
 

@@ -1,12 +1,12 @@
 import pytest
 
 from tests.support.cases import write_case
+from tests.support.project import MATRIX
 from tests.support.timelines import result, run_of, timeline
-from torchcases.model.load import load_case
-from torchcases.model.matrix import load_matrix
+from torchcases import load_case
 from torchcases.model.results import Results
+from torchcases.site.case_page import outputs
 from torchcases.site.grid import Grid
-from torchcases.site.outputs import outputs
 
 ENTRIES = timeline("1.6.0 silent-bug, 2.0.0 ok") + timeline("1.6.0 error", "cuda")
 
@@ -17,7 +17,7 @@ def case(tmp_path):
 
 
 def cells(case, *runs, device="cpu"):
-    grid = Grid(Results(runs=list(runs)), load_matrix())
+    grid = Grid(Results(runs=list(runs)), MATRIX)
     pairs = zip(grid.columns, grid.row(case, device).cells, strict=True)
     return {column.name: cell.classes for column, cell in pairs}
 
@@ -67,12 +67,12 @@ def test_outputs_that_differ_in_paths_alone_are_shown_once(case):
             ("1.9.1", "changed", "worse"),
         ]
     ]
-    row = Grid(Results(runs=runs), load_matrix()).row(case, "cpu")
+    row = Grid(Results(runs=runs), MATRIX).row(case, "cpu")
     assert [each.builds for each in outputs([row])] == [["1.9.1"], ["1.6.0", "1.7.1"], ["1.8.0"]]
 
 
 def test_output_leaves_out_the_folders_of_the_machine(case):
     frames = 'File "/home/me/a/repro.py"\nFile "/home/me/lib/python3.9/site-packages/torch/nn.py"'
     run = run_of("1.6.0", result("a", "wrong", "known-bug", traceback=frames))
-    (output,) = outputs([Grid(Results(runs=[run]), load_matrix()).row(case, "cpu")])
+    (output,) = outputs([Grid(Results(runs=[run]), MATRIX).row(case, "cpu")])
     assert output.text == 'File "repro.py"\nFile "torch/nn.py"'

@@ -12,11 +12,11 @@ from axe_playwright_python.sync_playwright import Axe
 
 from tests.conftest import ROOT
 from tests.support.loopback import serve
+from tests.support.project import cases_in
 from torchcases.cli import main
 from torchcases.explain.answer import answer_for
 from torchcases.explain.hints import all_hints
 from torchcases.explain.match import Matcher
-from torchcases.model.load import case_folders, cases_root, load_corpus
 
 VIEWS = [
     "index.html?q=gru",
@@ -64,7 +64,7 @@ def values(page, selector, key):
 def test_a_pasted_error_gets_the_answer_of_explain(page, site):
     texts = [*pasted_errors()]
     texts += map(TRACEBACK.format, texts[::4])
-    matcher = Matcher(load_corpus(case_folders(cases_root())).cases)
+    matcher = Matcher(cases_in())
     expected = {}
     for text in texts:
         answer = answer_for(text, matcher)

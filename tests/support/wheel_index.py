@@ -10,11 +10,11 @@ from urllib.parse import quote, unquote
 import pytest
 
 from tests.support.loopback import serve
+from tests.support.project import MATRIX
 from tests.support.standin import torch_files
-from torchcases.model.matrix import load_matrix
 
 TODAY = datetime.datetime.now(datetime.UTC).date()
-NEXT = f"2.{max(load_matrix().releases).release[1] + 1}.0"
+NEXT = f"2.{max(MATRIX.releases).release[1] + 1}.0"
 
 
 def day(age):
@@ -59,7 +59,7 @@ class WheelIndex:
         self.cut_off = set()  # files whose connection drops half way
         self.authorization = None
         # What the installer asks for as numpy. The code comes with each torch.
-        for version in {release.numpy for release in load_matrix().releases.values()} | {"2.0"}:
+        for version in {release.numpy for release in MATRIX.releases.values()} | {"2.0"}:
             self.files[f"/simple/numpy-{version}-py3-none-any.whl"] = wheel("numpy", version, {})
 
     def publish(

@@ -1,11 +1,10 @@
 """The search itself. Every run is in a fresh interpreter."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from torchcases.bisect.behaviour import Trait, alike, telling_trait
 from torchcases.bisect.candidates import Candidate
 from torchcases.bisect.outputs import BisectedOutputs
 from torchcases.builds.resolve import IndexFailure
@@ -13,13 +12,48 @@ from torchcases.engine.certainty import observe_fresh, repeats
 from torchcases.engine.engine import Engine
 from torchcases.engine.needs import first_unmet, package_skip
 from torchcases.engine.runner import Runner
-from torchcases.engine.settings import Script, Settings
+from torchcases.engine.settings import Script
 from torchcases.errors import CannotRun, Error, Exit, UsageError
+from torchcases.model.messages import choose_fragment
 from torchcases.model.observation import Observation
 from torchcases.model.results import BuildRecord
 from torchcases.model.versions import TorchVersion
 from torchcases.printout.tokens import Tolerance
 from torchcases.util.text import printable, shorten
+
+Trait = Callable[[Observation], object]
+
+
+def _message(seen: Observation) -> str:
+    # A failed check prints values, and a hang its seconds: both differ from run to run.
+    return choose_fragment([seen.message]) if seen.outcome in ("raises", "crash") else ""
+
+
+def _warnings(seen: Observation) -> set[str]:
+    return {choose_fragment([warning]) for warning in seen.warnings}
+
+
+_TRAITS: tuple[Trait, ...] = (
+    lambda seen: seen.outcome,
+    lambda seen: (seen.outcome, seen.type),
+    lambda seen: (seen.outcome, seen.type, seen.at),
+    lambda seen: (seen.outcome, seen.type, seen.at, _message(seen)),
+)
+
+
+def telling_trait(good: Observation, bad: Observation) -> Trait | None:
+    """The coarsest trait in which they differ, so that a rewording on the way is passed over."""
+    for trait in _TRAITS:
+        if trait(good) != trait(bad):
+            return trait
+    if differing := _warnings(good) ^ _warnings(bad):
+        return lambda seen: (seen.outcome, _warnings(seen) & differing)
+    return None
+
+
+def alike(one: Observation, other: Observation) -> bool:
+    """Whether the two end in the same way, whatever they warn of."""
+    return _TRAITS[-1](one) == _TRAITS[-1](other)
 
 
 class Unsteady(Error):
@@ -33,10 +67,8 @@ class Experiment:
     """What is run on each build."""
 
     script: Script
-    device: str
-    settings: Settings
+    engine: Engine
     needs: tuple[str, ...] = ()
-    discard: bool = False
     tolerance: Tolerance | None = None  # if what it prints is compared
 
 
@@ -59,7 +91,7 @@ class Trial:
 class Search:
     """Use it in a `with`. `good` may be older or newer than `bad`."""
 
-    subject: Experiment
+    experiment: Experiment
     good: Trial = field(init=False)
     bad: Trial = field(init=False)
     sought: Trial = field(init=False)  # the bad end that was given
@@ -82,7 +114,7 @@ class Search:
         return (self.good, self.bad) if forward else (self.bad, self.good)
 
     def start(self, good: Candidate, bad: Candidate) -> None:
-        script, tolerance = self.subject.script, self.subject.tolerance
+        script, tolerance = self.experiment.script, self.experiment.tolerance
         if tolerance:
             self.outputs = BisectedOutputs(script, tolerance, good.version, bad.version)
         self.good = self._try(good)
@@ -123,7 +155,7 @@ class Search:
 
     def confirm(self) -> None:
         for end in self.ends:
-            for again in repeats(end.runner, self.subject.script):
+            for again in repeats(end.runner, self.experiment.script):
                 _require_sound(again, end.runner)
                 if self.trait(again) != self.trait(end.seen):
                     raise Unsteady(
@@ -167,15 +199,14 @@ class Search:
         return UsageError("\n".join([problem, *notes]))
 
     def _try(self, candidate: Candidate) -> Trial:
-        subject = self.subject
+        experiment = self.experiment
         with ExitStack() as held:
-            engine = Engine(subject.device, replace(subject.settings, fresh=True), subject.discard)
-            runner = held.enter_context(engine.open(candidate.target, scripts=1))
+            runner = held.enter_context(experiment.engine.open(candidate.target, scripts=1))
             if runner.unusable:
                 raise CannotRun(runner.unusable)
-            if need := first_unmet(runner, subject.needs):
+            if need := first_unmet(runner, experiment.needs):
                 raise CannotRun(f"the case needs {need}, which torch {candidate.version} lacks.")
-            seen = observe_fresh(runner, subject.script)
+            seen = observe_fresh(runner, experiment.script)
             if skip := package_skip(runner, seen):
                 raise CannotRun(skip.reason)
             _require_sound(seen, runner)

@@ -1,44 +1,30 @@
-"""A case in words: what `list` and `show` print."""
+"""A case in words."""
 
-import difflib
 import textwrap
 
-from torchcases.model.case import DEVICES, Case, Expected
+from torchcases.model.case import DEVICES, Case
 from torchcases.model.devices import BY_NAME
-from torchcases.model.expectation import Span, spans
-from torchcases.model.matrix import load_matrix
+from torchcases.model.timeline import Expected, Span, joined
 from torchcases.util.text import squeeze
-
-
-def fix_diff(case: Case) -> str:
-    """The change from repro.py to fixed.py, as a unified diff."""
-    repro, fixed = (case.source(script).splitlines() for script in ("repro", "fixed"))
-    return "\n".join(difflib.unified_diff(repro, fixed, "repro.py", "fixed.py", lineterm="", n=2))
 
 
 def affected_spans(case: Case, device: str) -> list[Span]:
     """Where the case's problem shows. For a bug, an error that rightly refuses does not count."""
-    all_spans = spans(case, device, load_matrix())
-    if bugs := [span for span in all_spans if span.entry.bug]:
+    all_spans = case.timeline(device)
+    if bugs := [span for span in all_spans if span.bug]:
         return bugs
     if case.kind == "framework-bug":
         return []
-    return [span for span in all_spans if span.entry.outcomes != ("ok",) or span.entry.warns]
+    return [span for span in all_spans if span.outcomes != ("ok",) or span.warns]
 
 
 def affected(case: Case) -> str:
     """The releases on which the problem shows, such as `1.6.0 to 2.11.0`."""
     parts = []
     for device in DEVICES:
-        merged: list[Span] = []
-        for span in affected_spans(case, device):
-            if merged and merged[-1].ends == span.entry.since:
-                before = merged.pop()
-                releases = before.releases + span.releases
-                span = Span(before.entry, releases, span.ends, span.last or before.last)
-            merged.append(span)
-        if text := ", ".join(span.describe() for span in merged):
-            reported = " (reported)" if any(span.entry.reported for span in merged) else ""
+        merged = joined(affected_spans(case, device))
+        if text := ", ".join(span.when for span in merged):
+            reported = " (reported)" if any(span.reported for span in merged) else ""
             label = f"{BY_NAME[device].label} " if BY_NAME[device].is_gpu else ""
             parts.append(f"{label}{text}{reported}")
     return "; ".join(parts) or "none recorded"
@@ -52,17 +38,17 @@ def wrap(text: str, width: int = 96) -> str:
 def timeline_lines(case: Case) -> list[str]:
     lines = []
     for device in case.devices:
-        found = spans(case, device, load_matrix())
+        found = case.timeline(device)
         borrowed = any(map(case.timeline, BY_NAME[device].borrows))
         missing = "never measured; judged by the CPU's kinds of outcome" if borrowed else "none yet"
         lines.append(f"On {device}:" if found else f"On {device}: {missing}")
         for span in found:
-            text = span.entry.describe()
-            if span.entry.reported:
+            text = span.describe()
+            if span.reported:
                 text += " [reported, not measured]"
-            if span.entry.fixed != Expected():
-                text += f"; fixed.py {span.entry.fixed.describe()}: {span.entry.fixed.link}"
-            lines.append(f"  {span.describe():<18} {text}")
+            if span.fixed != Expected():
+                text += f"; fixed.py {span.fixed.describe()}: {span.fixed.link}"
+            lines.append(f"  {span.when:<18} {text}")
     if case.also_measured:
         patches = ", ".join(map(str, case.also_measured))
         lines.append(f"Measured on the CPU on one release of each minor, and on {patches}")
@@ -81,6 +67,6 @@ def describe_case(case: Case) -> str:
         "\n".join(f"Source: {source}" for source in case.sources),
         "\n".join(timeline_lines(case)),
         "repro.py:\n" + textwrap.indent(case.source("repro").rstrip(), "  "),
-        "The fix:\n" + textwrap.indent(fix_diff(case), "  "),
+        "The fix:\n" + textwrap.indent(case.fix_diff(), "  "),
     ]
     return "\n\n".join(filter(None, blocks))

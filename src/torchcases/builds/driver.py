@@ -35,7 +35,7 @@ def acquire(target: Target, device: str, *, discard: bool) -> AbstractContextMan
 def _cuda_of(target: Target, device: str) -> int:
     """Its major CUDA version, or 0 if only the build itself can tell."""
     if isinstance(target, ReleaseTarget):
-        if recipes_for(target.version, device)[0].source in SOURCES:
+        if recipes_for(target.version, device, target.matrix)[0].source in SOURCES:
             release = target.version.release
             return max((cuda for first, cuda in _PYPI_CUDA.items() if first <= release), default=0)
     elif not isinstance(target, ChannelTarget):

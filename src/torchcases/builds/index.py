@@ -1,4 +1,4 @@
-"""Reading the torch page of a wheel index that is laid out as PyTorch's is."""
+"""Which torch builds an index has: PyPI, or one that is laid out as PyTorch's is."""
 
 import base64
 import time
@@ -11,10 +11,13 @@ from packaging import tags
 from packaging.utils import parse_wheel_filename
 
 from torchcases import __version__
-from torchcases.builds.recipe import without_credentials
+from torchcases.builds.install import newest_release
+from torchcases.builds.recipe import recipes_for
 from torchcases.errors import CannotRun
+from torchcases.model.matrix import SOURCES, Matrix
 from torchcases.model.versions import TorchVersion, parse_version
 from torchcases.util.http import FAILURES, Reply, describe, fetch, may_pass
+from torchcases.util.text import without_credentials
 
 
 @dataclass(frozen=True)
@@ -96,3 +99,28 @@ def _fetch(url: str, method: str) -> Reply:
             f"the index answers {describe(error)} for {public}. Check the index's address, and "
             "for CUDA that TORCHCASES_CUDA_TAG names a tag that is still built."
         ) from None
+
+
+def releases_between(
+    low: TorchVersion, high: TorchVersion | None, matrix: Matrix, device: str = "cpu"
+) -> list[TorchVersion]:
+    """The releases after `low` and before `high`, oldest first. Raises CannotRun."""
+    source = recipes_for(low, device, matrix)[0].source
+    if source in SOURCES:
+        found = _on_pypi(low, high, matrix)
+    else:
+        found = {wheel.version for wheel in wheels(source) if wheel.version.night is None}
+    return sorted(v for v in found if low < v and (high is None or v < high))
+
+
+def _on_pypi(low: TorchVersion, high: TorchVersion | None, matrix: Matrix) -> set[TorchVersion]:
+    # A release is found only through a Python that it has wheels for.
+    ends = [matrix.nearest(low), matrix.nearest(high)] if high else matrix.releases.values()
+    pythons = sorted({tuple(map(int, release.python.split(".")[:2])) for release in ends})
+    found = set()
+    for major, minor in pythons[-2:]:
+        below = f",<{high}" if high else ""
+        while version := newest_release(f">{low}{below}", f"{major}.{minor}"):
+            found.add(version)
+            below = f",<{version}"
+    return found

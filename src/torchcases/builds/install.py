@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from torchcases.builds.progress import progress
-from torchcases.builds.recipe import Recipe, without_credentials
+from torchcases.builds.recipe import Recipe
 from torchcases.builds.stack import clear_executable_stacks
 from torchcases.errors import CannotRun, NoSuchBuild
 from torchcases.model.versions import TorchVersion, parse_version
-from torchcases.util.text import printable, shorten, squeeze
+from torchcases.util.text import printable, shorten, squeeze, without_credentials
 
 # The imports also write the bytecode, without which each later one is three times as slow.
 _VERIFY = """

@@ -11,12 +11,12 @@ from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
 from torchcases.builds.build import Build
-from torchcases.builds.recipe import Recipe, index_tag, without_credentials
+from torchcases.builds.recipe import Recipe, index_tag
 from torchcases.builds.store import Store
 from torchcases.errors import CannotRun, NoSuchBuild, UsageError
-from torchcases.model.matrix import load_matrix
+from torchcases.model.matrix import Matrix
 from torchcases.model.versions import TorchVersion, parse_version
-from torchcases.util.text import count
+from torchcases.util.text import count, without_credentials
 
 DEFAULT_INDEXES = {
     "nightly": "https://download.pytorch.org/whl/nightly",
@@ -39,9 +39,10 @@ class Channel:
     name: str  # "nightly" or "rc"
     index: str
     pythons: tuple[tuple[str, str, str], ...]  # version, what to install it from, numpy; best first
+    latest_release: TorchVersion
 
     @staticmethod
-    def of(name: str, device: str) -> "Channel":
+    def of(name: str, device: str, matrix: Matrix) -> "Channel":
         setting = f"TORCHCASES_{name.upper()}_INDEX"
         index = (os.environ.get(setting) or DEFAULT_INDEXES[name]).strip().rstrip("/")
         if not _is_web_address(index):
@@ -50,7 +51,9 @@ class Channel:
                 f"Give one such as {DEFAULT_INDEXES[name]}."
             )
         tag = index_tag(device)
-        return Channel(name, f"{index.removesuffix(f'/{tag}')}/{tag}", _pythons())
+        return Channel(
+            name, f"{index.removesuffix(f'/{tag}')}/{tag}", _pythons(matrix), matrix.latest
+        )
 
     def __str__(self) -> str:
         return without_credentials(self.index)
@@ -137,7 +140,7 @@ class ChannelTarget:
                     f"{count(age, 'day')} old, and the limit is {self.max_age}. If its CUDA tag "
                     "was retired, set TORCHCASES_CUDA_TAG; TORCHCASES_NIGHTLY_MAX_AGE is the limit."
                 )
-        elif version <= max(load_matrix().releases):
+        elif version <= self.channel.latest_release:
             raise NoSuchBuild(
                 f"there is no release candidate now: the newest on {self.channel} is {version}, "
                 "which has been released. Use --torch latest or --torch nightly."
@@ -157,10 +160,10 @@ class ChannelTarget:
         )
 
 
-def channel_target(word: str, device: str) -> ChannelTarget | None:
+def channel_target(word: str, device: str, matrix: Matrix) -> ChannelTarget | None:
     """The target for `nightly`, `rc`, `nightly-2026-12-24` or `2.17.0.dev20261224`, else None."""
     if word in DEFAULT_INDEXES:
-        return ChannelTarget(word, Channel.of(word, device), max_age=_max_age())
+        return ChannelTarget(word, Channel.of(word, device, matrix), max_age=_max_age())
     version = None
     if word.startswith("nightly-"):
         night = _date(word.removeprefix("nightly-"))
@@ -177,7 +180,7 @@ def channel_target(word: str, device: str) -> ChannelTarget | None:
             f"{word!r} does not name a night. Write nightly-2026-12-24 or 2.17.0.dev20261224."
         )
     label = str(version or f"nightly-{night}")
-    return ChannelTarget(label, Channel.of("nightly", device), night, version)
+    return ChannelTarget(label, Channel.of("nightly", device, matrix), night, version)
 
 
 def night_of(version: TorchVersion) -> datetime.date | None:
@@ -208,10 +211,10 @@ def _max_age() -> int:
     return int(text)
 
 
-def _pythons() -> tuple[tuple[str, str, str], ...]:
+def _pythons(matrix: Matrix) -> tuple[tuple[str, str, str], ...]:
     """The Python and numpy of the newest release come first, so that only torch differs."""
     pairs: dict[str, tuple[str, str, str]] = {}
-    for release in reversed(list(load_matrix().releases.values())):
+    for release in reversed(list(matrix.releases.values())):
         minor = ".".join(release.python.split(".")[:2])
         pairs.setdefault(minor, (minor, release.python, release.numpy))
     if not (name := os.environ.get("TORCHCASES_NIGHTLY_PYTHON")):

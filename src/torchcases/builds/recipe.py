@@ -7,8 +7,9 @@ import re
 from dataclasses import astuple, dataclass, replace
 
 from torchcases.model.devices import BY_NAME
-from torchcases.model.matrix import load_matrix
+from torchcases.model.matrix import Matrix
 from torchcases.model.versions import TorchVersion
+from torchcases.util.text import without_credentials
 
 DEFAULT_CUDA_TAG = "cu132"
 
@@ -35,11 +36,6 @@ class Recipe:
         return without_credentials(self.source)
 
 
-def without_credentials(text: str) -> str:
-    """`text` without the user and password of any URL in it, since results get published."""
-    return re.sub(r"(?<=://)[^/@\s]+@", "", text)
-
-
 def index_tag(device: str) -> str:
     """The folder of PyTorch's wheel index that holds builds for `device`."""
     if BY_NAME[device].is_nvidia:
@@ -47,9 +43,10 @@ def index_tag(device: str) -> str:
     return device
 
 
-def recipes_for(version: TorchVersion, device: str, source: str = "") -> tuple[Recipe, ...]:
+def recipes_for(
+    version: TorchVersion, device: str, matrix: Matrix, source: str = ""
+) -> tuple[Recipe, ...]:
     """Ways to get a release, best first. `source` overrules the matrix."""
-    matrix = load_matrix()
     entry = matrix.nearest(version)
     cutoff = (entry.cutoff or matrix.cutoff) if version in matrix.releases else None
     sources: tuple[str, ...]

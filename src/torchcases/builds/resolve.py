@@ -16,12 +16,11 @@ from packaging.utils import canonicalize_name
 
 from torchcases.builds.build import Build
 from torchcases.builds.install import OFFLINE, Installer, diagnose_failure, uv_command
-from torchcases.builds.recipe import without_credentials
 from torchcases.builds.targets import locate_torch, python_environment
 from torchcases.errors import CannotRun
 from torchcases.model.suite import FILE, Package
 from torchcases.model.versions import parse_version
-from torchcases.util.text import printable, shorten, squeeze
+from torchcases.util.text import printable, shorten, squeeze, without_credentials
 
 KEPT = ("torch", "numpy")
 # uv reports these as it does a conflict, but they show no more than that the index is faulty.

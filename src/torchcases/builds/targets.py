@@ -7,7 +7,7 @@ import subprocess
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from packaging.version import Version
@@ -20,8 +20,8 @@ from torchcases.builds.recipe import recipes_for
 from torchcases.builds.store import Store
 from torchcases.errors import CannotRun, NoSuchBuild, UsageError, suggest
 from torchcases.model.devices import BY_NAME
-from torchcases.model.matrix import load_matrix
-from torchcases.model.versions import TorchVersion, parse_version
+from torchcases.model.matrix import Matrix
+from torchcases.model.versions import TorchVersion
 
 _WORDS = ("all", "latest", "default", "nightly", "rc")
 # Reads the version without importing torch, which takes seconds.
@@ -43,6 +43,7 @@ print(json.dumps([sys.executable, sys.version_info[:2], version, spec and spec.o
 class ReleaseTarget:
     version: TorchVersion
     device: str
+    matrix: Matrix = field(repr=False)
     source: str = ""  # a suite's, in place of the matrix's
 
     @property
@@ -55,12 +56,12 @@ class ReleaseTarget:
 
     @property
     def installed(self) -> bool:
-        return any(map(Store().has, recipes_for(self.version, self.device)))
+        return any(map(Store().has, recipes_for(self.version, self.device, self.matrix)))
 
     @contextmanager
     def acquire(self, *, discard: bool = False) -> Iterator[Build]:
         store = Store()
-        offered = recipes_for(self.version, self.device, self.source)
+        offered = recipes_for(self.version, self.device, self.matrix, self.source)
         recipes = sorted(offered, key=store.has, reverse=True)
         with ExitStack() as stack:
             for recipe in recipes:
@@ -91,6 +92,7 @@ def choose_targets(
     torch: Sequence[str],
     pythons: Sequence[str],
     device: str,
+    matrix: Matrix,
     *,
     to_run: bool = True,
     env: Mapping[str, str] | None = None,
@@ -99,50 +101,47 @@ def choose_targets(
 
     `env` is what --env gives the scripts, which may decide where torch is found.
     """
-    targets: list[Target] = [target for word in torch for target in _named(word, device)]
+    targets: list[Target] = [target for word in torch for target in _named(word, device, matrix)]
     if torch and to_run and BY_NAME[device].is_nvidia:
         require_gpu()
     for python in dict.fromkeys(pythons or ([] if torch else [sys.executable])):
-        target = _interpreter(python, (env or {}).get("PYTHONPATH"), chosen=bool(pythons))
+        target = _interpreter(python, (env or {}).get("PYTHONPATH"), matrix, chosen=bool(pythons))
         if any(other.label == target.label for other in targets):
             target = replace(target, label=f"{target.label}_{len(targets) + 1}")
         targets.append(target)
     return list(dict.fromkeys(targets))
 
 
-def resolve_release(word: str) -> TorchVersion:
-    """`2.4` is the matrix's 2.4.1, `2.4.0` is itself, and `latest` is the newest in the matrix."""
-    matrix = load_matrix()
-    if word in ("latest", "default"):
-        return max(matrix.releases) if word == "latest" else matrix.default
+def resolve_release(word: str, matrix: Matrix) -> TorchVersion:
+    """As the matrix names it. For a minor that the matrix lacks, the index is asked."""
     try:
-        version = parse_version(word)
+        version = matrix.version_named(word)
     except ValueError:
         remedy = (
             suggest(word, _WORDS) or f" Give one such as 2.4 or 2.4.1, or: {', '.join(_WORDS)}."
         )
         raise UsageError(f"{word!r} is not a torch version.{remedy}") from None
-    if len(Version(word).release) == 3:
+    if version in matrix.releases or len(Version(word).release) == 3:
         return version
-    entry = matrix.nearest(version)
-    if entry.version.minor == version.minor:
-        return entry.version
-    if found := newest_release(f"=={version.minor}.*", entry.python):
+    if found := newest_release(f"=={version.minor}.*", matrix.nearest(version).python):
         return found
     raise NoSuchBuild(
         f"there is no torch {version.minor} to install. The known releases are "
-        f"{min(matrix.releases).minor} to {max(matrix.releases).minor}: "
+        f"{min(matrix.releases).minor} to {matrix.latest.minor}: "
         "see `torchcases builds list`."
     )
 
 
-def _named(word: str, device: str) -> list[Target]:
+def _named(word: str, device: str, matrix: Matrix) -> list[Target]:
     if word == "all":
-        return [ReleaseTarget(version, device) for version in load_matrix().listed(device)]
-    return [channel_target(word, device) or ReleaseTarget(resolve_release(word), device)]
+        return [ReleaseTarget(version, device, matrix) for version in matrix.listed(device)]
+    channel = channel_target(word, device, matrix)
+    return [channel or ReleaseTarget(resolve_release(word, matrix), device, matrix)]
 
 
-def _interpreter(name: str, search_path: str | None, *, chosen: bool) -> InterpreterTarget:
+def _interpreter(
+    name: str, search_path: str | None, matrix: Matrix, *, chosen: bool
+) -> InterpreterTarget:
     path = Path(name).expanduser()
     python = shutil.which(
         str(path / "bin" / "python") if path.is_dir() else os.path.expanduser(name)
@@ -163,7 +162,7 @@ def _interpreter(name: str, search_path: str | None, *, chosen: bool) -> Interpr
         other = "another interpreter" if chosen else "--python an interpreter that has it"
         raise CannotRun(
             f"{name} has no torch. Install torch there, give {other}, "
-            f"or let torchcases fetch a build with --torch {load_matrix().default.minor}."
+            f"or let torchcases fetch a build with --torch {matrix.default.minor}."
         )
     return InterpreterTarget(Path(executable).absolute(), version)
 

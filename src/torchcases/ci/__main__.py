@@ -7,24 +7,22 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from torchcases.ci.changed import boundaries, changed_folders
 from torchcases.ci.github import Repository, variable
 from torchcases.ci.issue import update_issue
-from torchcases.ci.plan import WORKFLOWS, jobs, matrix_chores
-from torchcases.cli import complain
+from torchcases.ci.plan import WORKFLOWS, boundaries, changed_folders, jobs, matrix_chores
+from torchcases.cli import finish
 from torchcases.cli import main as torchcases
 from torchcases.errors import Error, Exit, FileError
 from torchcases.model.case import DEVICES
 from torchcases.model.devices import CPU, CUDA
-from torchcases.model.load import case_folders, cases_root, load_corpus
 from torchcases.model.results import Results
 from torchcases.options import add_cases_option
-from torchcases.report.command import empty_files, results_files, write_upstream
-from torchcases.report.comparison import compare_with_baseline
-from torchcases.report.markdown import SUMMARY_LIMIT, as_markdown
-from torchcases.report.text import as_text, headline
-from torchcases.report.upstream import upstream_reports
+from torchcases.project import Project
+from torchcases.report.command import report_on, results_files
+from torchcases.report.render import SUMMARY_LIMIT, as_markdown, as_text, headline
+from torchcases.report.upstream import upstream_reports, write_upstream
 from torchcases.util.files import write_text
+from torchcases.util.text import complain
 
 _NO_GPU = "CUDA was not tested: set the repository variable GPU_RUNNER to a GPU runner's label."
 
@@ -32,23 +30,24 @@ _NO_GPU = "CUDA was not tested: set the repository variable GPU_RUNNER to a GPU 
 def plan(args: argparse.Namespace) -> int:
     """Give the releases of each device, as the job matrix."""
     for device in DEVICES:
-        _output(device, json.dumps([job.torch for job in jobs("releases", device)]))
+        _output(
+            device, json.dumps([job.torch for job in jobs("releases", device, Project().matrix)])
+        )
     return Exit.OK
 
 
 def changed(args: argparse.Namespace) -> int:
     """Run the cases that differ from a commit, on the releases at the ends of their ranges."""
-    root = cases_root(args.cases)
-    corpus = load_corpus(changed_folders(root, args.base))
-    for error in corpus.errors:
-        complain(error)
+    project = Project(args.cases)
+    root = project.root
+    cases = project.cases_in(changed_folders(root, args.base))
     code = Exit.OK.value
-    if releases := boundaries(corpus.cases):
+    if releases := boundaries(cases):
         flags = ["--cases", str(root), "--discard", "--strict", *(f"--torch={v}" for v in releases)]
-        code = torchcases(["run", *flags, *(str(case.path) for case in corpus.cases)])
+        code = torchcases(["run", *flags, *(str(case.path) for case in cases)])
     else:
         print("No case with a CPU timeline has changed.")
-    return Exit.USAGE if corpus.errors else code
+    return finish(project.errors) or code
 
 
 def previous(args: argparse.Namespace) -> int:
@@ -61,25 +60,22 @@ def previous(args: argparse.Namespace) -> int:
 
 def report(args: argparse.Namespace) -> int:
     """Judge the jobs' results, write the summary and the next baseline, and tend the issue."""
-    corpus = load_corpus(case_folders(cases_root(args.cases)))
-    cases = {case.name: case for case in corpus.cases}
+    project = Project(args.cases)
     files, unread = _read(args.results)
-    results = Results.merge(files.values())
-    results.errors += unread
     earlier, forgotten = _read(args.baseline)
     baseline = Results.merge(earlier.values())
-    expected = jobs(args.workflow, args.device)
-    found = compare_with_baseline(results, baseline if baseline.runs else None, cases, expected)
-    found.unusable_results += empty_files(files)
+    expected = jobs(args.workflow, args.device, project.matrix)
+    found = report_on(project, files, baseline if baseline.runs else None, expected)
+    found.results.errors += unread
     found.notes += [f"The baseline was set aside: {error}" for error in forgotten]
     if args.workflow == "releases" and args.device == CPU.name:
-        found.chores += matrix_chores()
+        found.chores += matrix_chores(project.matrix)
     if args.device == CPU.name and not os.environ.get("GPU_RUNNER"):
         found.untested = CUDA.label
         found.notes.append(_NO_GPU)
         print(f"::warning::{_NO_GPU}")
 
-    reports = upstream_reports(found, cases)
+    reports = upstream_reports(found, project)
     # Scripts' words are in the summary alone: in the log, the runner would read commands in them.
     print(f"{headline(found)}. The run's summary has the details.")
     _append("GITHUB_STEP_SUMMARY", as_markdown(found, reports, SUMMARY_LIMIT))
@@ -116,7 +112,7 @@ def _append(name: str, text: str) -> None:
             file.write(text)
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m torchcases.ci", description=__doc__)
     steps = parser.add_subparsers(required=True, metavar="STEP")
     for step in (plan, changed, previous, report):
@@ -134,7 +130,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--out", type=Path, default=Path("report"), metavar="DIR", help="where to write")
     add("--no-issue", action="store_true", help="leave the issue alone, as on a side branch")
     add_cases_option(add)
-    args = parser.parse_args(argv)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = make_parser().parse_args(argv)
     try:
         return int(args.step(args))
     except Error as error:

@@ -11,8 +11,7 @@ from torchcases.ci.github import Repository
 from torchcases.ci.plan import WORKFLOWS
 from torchcases.model.devices import CUDA
 from torchcases.report.comparison import Report
-from torchcases.report.markdown import ISSUE_LIMIT, as_markdown
-from torchcases.report.text import headline
+from torchcases.report.render import ISSUE_LIMIT, as_markdown, headline
 from torchcases.report.upstream import Upstream
 from torchcases.util.text import markdown_text, shorten
 

@@ -1,25 +1,50 @@
 """What each workflow runs."""
 
-from torchcases.builds.published import releases_between
-from torchcases.errors import CannotRun
-from torchcases.model.matrix import load_matrix
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+from torchcases.builds.index import releases_between
+from torchcases.errors import CannotRun, UsageError
+from torchcases.model.case import Case
+from torchcases.model.load import case_folders
+from torchcases.model.matrix import Matrix
+from torchcases.model.versions import TorchVersion
 from torchcases.report.history import Job
 
 WORKFLOWS = {"nightly": "Nightly", "releases": "Release matrix"}
 
 
-def jobs(workflow: str, device: str) -> list[Job]:
-    builds = ["nightly"] if workflow == "nightly" else load_matrix().listed(device)
+def jobs(workflow: str, device: str, matrix: Matrix) -> list[Job]:
+    builds = ["nightly"] if workflow == "nightly" else matrix.listed(device)
     return [Job(str(build), device) for build in builds]
 
 
-def matrix_chores() -> list[str]:
+def matrix_chores(matrix: Matrix) -> list[str]:
     """A release that the matrix lacks, or the failure to find out."""
     try:
-        lacking = releases_between(max(load_matrix().releases), None)
+        lacking = releases_between(matrix.latest, None, matrix)
     except CannotRun as error:
         return [f"Whether matrix.toml lacks a release is unknown: {error}"]
     return [
         f"torch {version} is released, but matrix.toml lacks it. Add it, with today as its cutoff."
         for version in lacking
     ]
+
+
+def changed_folders(root: Path, base: str) -> list[Path]:
+    """The case folders in which a file differs from the commit `base`."""
+    command = ["git", "diff", "--name-only", "--relative", "-z", "--end-of-options", base, "--"]
+    done = subprocess.run(command, cwd=root, capture_output=True, text=True)
+    if done.returncode:
+        raise UsageError(
+            f"git cannot compare with {base!r}: {done.stderr.strip()}. Fetch it first."
+        )
+    touched = {folder for name in done.stdout.split("\0") for folder in (root / name).parents}
+    return [folder for folder in case_folders(root) if folder in touched]
+
+
+def boundaries(cases: Sequence[Case]) -> list[TorchVersion]:
+    """The first and the last listed release of every CPU range."""
+    ranges = [span.releases for case in cases for span in case.timeline("cpu")]
+    return sorted({version for releases in ranges for version in releases[:1] + releases[-1:]})

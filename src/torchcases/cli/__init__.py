@@ -1,4 +1,4 @@
-"""The `torchcases` command. Each subcommand is a module with `configure` and `run`."""
+"""The `torchcases` command. A subcommand is `configure_NAME` and `NAME_command` in a module."""
 
 import argparse
 import importlib
@@ -7,34 +7,59 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from types import ModuleType
 
 from torchcases.errors import Error, Exit, suggest
-from torchcases.util.text import printable
+from torchcases.util.text import complain
 
-COMMANDS = {
-    "run": "run the cases, and say where a build departs from their timelines",
-    "list": "list the cases",
-    "show": "show one case: cause, timeline, repro and fix",
-    "explain": "find the case, and the fix, for a pasted error",
-    "diff": "say what changes between two releases",
-    "scan": "say which of these bugs your own code may meet",
-    "sweep": "give any script's timeline over builds",
-    "bisect": "find the release or the night in which a script changed",
-    "init": "set up a suite of your own, whose cases import your packages",
-    "new": "start a case, from a saved thread if you have one",
-    "record": "write a case's timeline from real runs",
-    "lint": "check cases for what would make them untrustworthy",
-    "coverage": "say how much of torch's API the variants cover",
-    "replay": "count the past bugs that a nightly would have caught",
-    "report": "merge results files into a summary, Markdown or a site",
-    "builds": "list, install or prune torch builds",
+# By module: the purpose of its commands, and what each does.
+GROUPS = {
+    "ask": (
+        "Understand an error, or plan an upgrade",
+        {
+            "explain": "find the case, and the fix, for a pasted error",
+            "diff": "say what changes between two releases",
+            "scan": "say which of these bugs your own code may meet",
+        },
+    ),
+    "locate": (
+        "Find the release in which your script changed",
+        {
+            "sweep": "give any script's timeline over builds",
+            "bisect": "find the release or the night in which a script changed",
+        },
+    ),
+    "test": (
+        "Test a torch",
+        {
+            "run": "run the cases, and say where a build departs from their timelines",
+            "report": "merge results files into a summary, Markdown or a site",
+            "replay": "count the past bugs that a nightly would have caught",
+            "builds": "list, install or prune torch builds",
+        },
+    ),
+    "browse": (
+        "Browse what is known",
+        {
+            "list": "list the cases",
+            "show": "show one case: cause, timeline, repro and fix",
+            "coverage": "say how much of torch's API the variants cover",
+        },
+    ),
+    "write": (
+        "Write cases",
+        {
+            "new": "start a case, from a saved thread if you have one",
+            "record": "write a case's timeline from real runs",
+            "lint": "check cases for what would make them untrustworthy",
+            "init": "set up a suite of your own, whose cases import your packages",
+        },
+    ),
 }
+COMMANDS = {name: text for _, commands in GROUPS.values() for name, text in commands.items()}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    # Once the `list` command has been imported, that name is its module here.
-    arguments = [*(sys.argv[1:] if argv is None else argv)]
+    arguments = list(sys.argv[1:] if argv is None else argv)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -59,43 +84,47 @@ def main(argv: Sequence[str] | None = None) -> int:
             signal.signal(number, handler)
 
 
-def complain(error: Error) -> None:
-    print(f"torchcases: {printable(str(error))}", file=sys.stderr)
+def finish(errors: Sequence[Error], code: Exit = Exit.OK) -> Exit:
+    """Name each bad file. They come last, and do not keep the rest from being shown."""
+    for error in errors:
+        complain(error)
+    return Exit.USAGE if errors else code
 
 
-def load_command(name: str) -> tuple[ModuleType, argparse.ArgumentParser]:
-    # Only the chosen command is imported, which keeps the light ones instant.
-    command = importlib.import_module(f"{__name__}.{name}")
+def parser_of(name: str) -> argparse.ArgumentParser:
+    # Only the chosen command's module is imported, which keeps the light ones quick.
+    group = next(group for group, (_, commands) in GROUPS.items() if name in commands)
+    module = vars(importlib.import_module(f"{__name__}.{group}"))
+    configure = module[f"configure_{name}"]
     parser = argparse.ArgumentParser(
-        prog=f"torchcases {name}", description=command.__doc__, allow_abbrev=False
+        prog=f"torchcases {name}", description=configure.__doc__, allow_abbrev=False
     )
-    command.configure(parser)
-    return command, parser
+    configure(parser)
+    parser.set_defaults(command=module[f"{name}_command"])
+    return parser
 
 
 def _dispatch(arguments: list[str]) -> int:
     if not arguments or arguments[0] not in COMMANDS:
         return _overview(arguments)
     name = arguments[0]
-    command, parser = load_command(name)
+    parser = parser_of(name)
     if parser.get_default("passed_on") is None:
         args = parser.parse_intermixed_args(arguments[1:])
     else:
         args, args.passed_on = parser.parse_known_intermixed_args(arguments[1:])
-    if hasattr(args, "cases"):
-        from torchcases.cli.suite_defaults import apply_suite
-
-        apply_suite(name, args)
-    code: int = command.run(args)
+    code: int = args.command(args)
     return code
 
 
 def _overview(arguments: list[str]) -> int:
+    lines = ["Real PyTorch problems as a regression suite."]
+    for purpose, commands in GROUPS.values():
+        lines += ["", f"{purpose}:", *(f"  {name:<9} {text}" for name, text in commands.items())]
     parser = argparse.ArgumentParser(
         prog="torchcases",
         usage="torchcases COMMAND [--help] ...",
-        description="Real PyTorch problems as a regression suite.\n\ncommands:\n"
-        + "\n".join(f"  {name:<9} {text}" for name, text in COMMANDS.items()),
+        description="\n".join(lines),
         epilog="exit codes: 0 nothing surprising, 1 a surprise, 2 bad usage or a bad file, "
         "3 could not run",
         formatter_class=argparse.RawDescriptionHelpFormatter,

@@ -3,140 +3,144 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from torchcases.errors import UsageError
-from torchcases.model.case import Case, Entry
+from torchcases.errors import CannotRun, shown
+from torchcases.model.case import Case
 from torchcases.model.devices import CPU
-from torchcases.model.expectation import entry_at, has_ended
-from torchcases.model.matrix import Matrix, load_matrix
-from torchcases.model.measured import measured_releases
-from torchcases.model.versions import TorchVersion, parse_version
+from torchcases.model.matrix import AskedRelease
+from torchcases.model.timeline import Entry, Span, Timeline
+from torchcases.model.versions import TorchVersion
+from torchcases.project import Project
+from torchcases.variants.question import Subject, Variant
 
 # In order of how much they matter to someone who is about to switch.
 DIRECTIONS = ("gained", "changed", "lost", "reworded")
 
 
 @dataclass(frozen=True)
-class Side:
-    """A release that was asked about, and the listed one that speaks for it where need be."""
+class Change:
+    subject: Subject
+    timeline: Timeline
+    direction: str
+    before: Span | None  # None where the subject does not apply
+    after: Span | None
 
-    asked: TorchVersion
-    listed: TorchVersion
+    @property
+    def silent(self) -> bool:
+        """Whether a result differs with no error to say so."""
+        was_silent = self.before is not None and self.before.is_silent
+        if self.direction == "lost":
+            return was_silent
+        if self.after is None:
+            return False
+        return self.after.is_silent or (was_silent and self.after.outcomes == ("ok",))
 
-    def entry(self, case: Case, device: str) -> Entry | None:
-        return _entry_on(case, device, self.stand_in(case, device))
-
-    def stand_in(self, case: Case, device: str) -> TorchVersion:
-        """The release itself if the case was measured on it, else the nearest of its minor."""
-        known = {self.listed, *(entry.since for entry in case.timeline(device))}
-        if device == CPU.name:
-            known.update(case.also_measured)
-        if self.asked in known:
-            return self.asked
-        same_minor = sorted(v for v in known if v.minor == self.asked.minor and not v.night)
-        return next((version for version in same_minor if version > self.asked), same_minor[-1])
+    @property
+    def bug(self) -> Span | None:
+        """The side on which torch is at fault, the new one first."""
+        return next((span for span in (self.after, self.before) if span and span.bug), None)
 
 
 @dataclass(frozen=True)
-class _Gap:
+class Gap:
     """The cases that were not measured on a release that was asked about."""
 
-    side: Side
+    release: AskedRelease
     cases: tuple[Case, ...]
     stand_ins: tuple[TorchVersion, ...]
     doubtful: tuple[Case, ...]  # those that behave differently just before it and just after
 
 
 @dataclass(frozen=True)
-class Change:
-    case: Case
-    direction: str
-    before: Entry | None  # None where the case does not apply
-    after: Entry | None
-
-    @property
-    def silent(self) -> bool:
-        """Whether a result differs with no error to say so."""
-        if self.direction == "lost":
-            return is_silent(self.before)
-        works = self.after is not None and self.after.outcomes == ("ok",)
-        return is_silent(self.after) or (is_silent(self.before) and works)
-
-
-@dataclass(frozen=True)
 class Comparison:
-    old: Side
-    new: Side
+    old: AskedRelease
+    new: AskedRelease
     device: str
-    compared: int
-    changes: tuple[Change, ...]
-    gaps: tuple[_Gap, ...] = ()
+    compared: int  # cases
+    changes: tuple[Change, ...]  # of cases, the most important first
+    gaps: tuple[Gap, ...]
+    has_variants: bool
+    variant_changes: tuple[Change, ...]
 
 
-def is_silent(entry: Entry | None) -> bool:
-    return entry is not None and "wrong" in entry.outcomes
+def compare_releases(
+    project: Project, old: str, new: str, device: str, tags: Sequence[str]
+) -> Comparison:
+    """`old` and `new` are as the user typed them."""
+    releases = project.matrix.release_named(old), project.matrix.release_named(new)
+    cases = project.tagged(tags)
+    comparison = compare(cases, project.variants(cases), *releases, device)
+    if not comparison.compared and not project.errors:
+        raise CannotRun(
+            f"{shown(project.root)}: no case has a {device} timeline for either release, so "
+            "nothing was compared. Check --cases, --device and --tag."
+        )
+    return comparison
 
 
-def next_sound(entries: Sequence[Entry], entry: Entry) -> Entry | None:
-    """The first entry after `entry` in which torch is no longer at fault."""
-    return next((later for later in entries if later.since > entry.since and not later.bug), None)
-
-
-def resolve(text: str, matrix: Matrix) -> Side:
-    listed = matrix.listed()
-    named = {"latest": listed[-1], "default": matrix.default}
-    choose = f"Name one from {listed[0].minor} to {listed[-1].minor}, or latest."
-    try:
-        asked = named.get(text) or parse_version(text)
-    except ValueError:
-        raise UsageError(f"{text!r} is not a torch release. {choose}") from None
-    same_minor = [version for version in listed if version.minor == asked.minor]
-    if not same_minor:
-        raise UsageError(f"torch {text} was never measured, so nothing is known of it. {choose}")
-    nearest = next((version for version in same_minor if version >= asked), same_minor[-1])
-    return Side(nearest if text.lstrip("v") == asked.minor else asked, nearest)
-
-
-def compare(cases: Sequence[Case], old: Side, new: Side, device: str) -> Comparison:
+def compare(
+    cases: Sequence[Case],
+    variants: Sequence[Variant],
+    old: AskedRelease,
+    new: AskedRelease,
+    device: str,
+) -> Comparison:
     changes, compared = [], []
     for case in cases:
-        before, after = old.entry(case, device), new.entry(case, device)
-        if before or after:
+        timeline = case.timeline(device)
+        before, after = timeline.stand_in(old), timeline.stand_in(new)
+        if timeline.at(before) or timeline.at(after):
             compared.append(case)
-        ended = has_ended(case, new.stand_in(case, device))
-        if direction := _direction(before, after, ended=ended):
-            changes.append(Change(case, direction, before, after))
-    changes.sort(key=_importance)
-    gaps = (_gap(compared, side, device) for side in dict.fromkeys((old, new)))
+        if change := change_of(case, timeline, before, after):
+            changes.append(change)
+    changes.sort(key=lambda c: (not c.silent, DIRECTIONS.index(c.direction), c.subject.name))
+    gaps = (_gap(compared, release, device) for release in dict.fromkeys((old, new)))
+    variant_changes = (variant_change(v, device, old, new) for v in variants if v.has_failure)
     return Comparison(
-        old, new, device, len(compared), tuple(changes), tuple(gap for gap in gaps if gap.cases)
+        old,
+        new,
+        device,
+        len(compared),
+        tuple(changes),
+        tuple(gap for gap in gaps if gap.cases),
+        bool(variants),
+        tuple(filter(None, variant_changes)),
     )
 
 
-def _entry_on(case: Case, device: str, version: TorchVersion) -> Entry | None:
-    return None if has_ended(case, version) else entry_at(case.timeline(device), version)
+def change_of(
+    subject: Subject, timeline: Timeline, old: TorchVersion, new: TorchVersion
+) -> Change | None:
+    before, after = timeline.at(old), timeline.at(new)
+    direction = _direction(before, after, ended=timeline.has_ended(new))
+    return Change(subject, timeline, direction, before, after) if direction else None
 
 
-def _gap(cases: Sequence[Case], side: Side, device: str) -> _Gap:
-    matrix = load_matrix()
-    unmeasured, doubtful = [], []
+def variant_change(
+    variant: Variant, device: str, old: AskedRelease, new: AskedRelease
+) -> Change | None:
+    """Only if it applies on both releases and fails on just one. The rest would be thousands."""
+    timeline = variant.timeline(device)
+    before, after = timeline.measured_at(old.listed), timeline.measured_at(new.listed)
+    if before and after and before.bug != after.bug:
+        return change_of(variant, timeline, old.listed, new.listed)
+    return None
+
+
+def _gap(cases: Sequence[Case], release: AskedRelease, device: str) -> Gap:
+    unmeasured, stand_ins, doubtful = [], set(), []
     for case in cases:
-        if side.stand_in(case, device) == side.asked:
+        timeline = case.timeline(device)
+        if (stand_in := timeline.stand_in(release)) == release.asked:
             continue
         unmeasured.append(case)
-        starts = (entry.since for entry in case.timeline(device))
-        known = {*measured_releases(case, CPU.name, matrix), *starts}
-        below = max((version for version in known if version < side.asked), default=None)
-        above = min((version for version in known if version > side.asked), default=None)
-        if below and above:
-            before, after = (_entry_on(case, device, version) for version in (below, above))
-            if _direction(before, after, ended=has_ended(case, above)) not in ("", "reworded"):
-                doubtful.append(case)
-    stand_ins = sorted({side.stand_in(case, device) for case in unmeasured})
-    return _Gap(side, tuple(unmeasured), tuple(stand_ins), tuple(doubtful))
-
-
-def _importance(change: Change) -> tuple[bool, int, str]:
-    return not change.silent, DIRECTIONS.index(change.direction), change.case.name
+        stand_ins.add(stand_in)
+        known = {*case.timeline(CPU.name).releases, *(span.since for span in timeline)}
+        below = max((version for version in known if version < release.asked), default=None)
+        above = min((version for version in known if version > release.asked), default=None)
+        change = below and above and change_of(case, timeline, below, above)
+        if change and change.direction != "reworded":
+            doubtful.append(case)
+    return Gap(release, tuple(unmeasured), tuple(sorted(stand_ins)), tuple(doubtful))
 
 
 def _direction(before: Entry | None, after: Entry | None, *, ended: bool) -> str:
@@ -145,7 +149,7 @@ def _direction(before: Entry | None, after: Entry | None, *, ended: bool) -> str
         return "changed" if before and (ended or before.bug) else ""
     if before is None:
         return "gained" if after.bug else ""
-    if after.bug and (not before.bug or (is_silent(after) and not is_silent(before))):
+    if after.bug and (not before.bug or (after.is_silent and not before.is_silent)):
         return "gained"
     if before.bug and not after.bug:
         return "lost"

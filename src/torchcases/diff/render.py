@@ -1,14 +1,15 @@
 """The changes between two releases, as text, Markdown and JSON."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 from textwrap import indent
 from typing import Any
 
-from torchcases.browse.case_text import fix_diff
-from torchcases.diff.changes import Change, Comparison, Side, next_sound
-from torchcases.model.case import Entry, Expected
+from torchcases.diff.changes import Change, Comparison
 from torchcases.model.devices import BY_NAME
+from torchcases.model.matrix import AskedRelease
+from torchcases.model.timeline import Entry, Expected
 from torchcases.util.text import (
     count,
     markdown_block,
@@ -17,6 +18,8 @@ from torchcases.util.text import (
     printable,
     squeeze,
 )
+from torchcases.variants.groups import api_of
+from torchcases.variants.history import describe
 
 HEADINGS = {
     ("gained", True): "Silent bugs that you gain",
@@ -28,31 +31,32 @@ HEADINGS = {
 }
 _WORDS = {"ok": "works", "wrong": "wrong result", "crash": "crashes", "hang": "hangs"}
 _LONGEST_FIX = 10
+_MOST_APIS = 25
 
 
 def as_text(comparison: Comparison) -> str:
-    blocks = ["\n".join([f"{_title(comparison)}: {_tally(comparison)}", *notes(comparison)])]
+    blocks = ["\n".join([f"{_title(comparison)}: {_totals(comparison)}", *notes(comparison)])]
     for heading, changes in _sections(comparison):
         blocks.append(f"{heading}\n{'-' * len(heading)}")
         for change in changes:
             lines = [f"{name:<8} {text}" for name, text in _facts(change, comparison)]
             lines += ["Workaround:", indent(_short_fix(change), "  ")]
-            head = f"{squeeze(change.case.title)} [{change.case.name}]"
+            head = f"{squeeze(change.subject.title)} [{change.subject.name}]"
             blocks.append("\n".join([head, indent("\n".join(lines), "  ")]))
-    return printable("\n\n".join(blocks))
+    return printable("\n\n".join([*blocks, *_variant_blocks(comparison, markdown=False)]))
 
 
 def as_markdown(comparison: Comparison) -> str:
-    blocks = [f"# {_title(comparison)}", _tally(comparison)]
+    blocks = [f"# {_title(comparison)}", _totals(comparison)]
     blocks += map(markdown_text, notes(comparison))
     for heading, changes in _sections(comparison):
         blocks.append(f"## {heading}")
         for change in changes:
-            facts = [f"- Case: {markdown_code(change.case.name)}"]
+            facts = [f"- Case: {markdown_code(change.subject.name)}"]
             facts += [f"- {name}: {markdown_text(t)}" for name, t in _facts(change, comparison)]
-            blocks += [f"### {markdown_text(change.case.title)}", "\n".join(facts)]
-            blocks += ["Workaround:", markdown_block(fix_diff(change.case), "diff")]
-    return "\n\n".join(blocks)
+            blocks += [f"### {markdown_text(change.subject.title)}", "\n".join(facts)]
+            blocks += ["Workaround:", markdown_block(change.subject.case.fix_diff(), "diff")]
+    return "\n\n".join([*blocks, *_variant_blocks(comparison, markdown=True)])
 
 
 def as_json(comparison: Comparison) -> dict[str, Any]:
@@ -62,10 +66,10 @@ def as_json(comparison: Comparison) -> dict[str, Any]:
         "to": str(comparison.new.asked),
         "device": comparison.device,
         "compared": comparison.compared,
-        "notes": notes(comparison),
+        "notes": notes(comparison) + _variant_notes(comparison),
         "unmeasured": [
             {
-                "release": str(gap.side.asked),
+                "release": str(gap.release.asked),
                 "cases": [case.name for case in gap.cases],
                 "doubtful": [case.name for case in gap.doubtful],
             }
@@ -73,17 +77,21 @@ def as_json(comparison: Comparison) -> dict[str, Any]:
         ],
         "changes": [
             {
-                "case": change.case.name,
-                "title": change.case.title,
+                "case": change.subject.name,
+                "title": change.subject.title,
                 "change": change.direction,
                 "silent": change.silent,
                 "before": _entry_json(change.before),
                 "after": _entry_json(change.after),
-                "fixed_in": _fixed_in(change, comparison.device),
-                "fix": fix_diff(change.case),
-                "sources": list(change.case.sources),
+                "fixed_in": _fixed_in(change),
+                "fix": change.subject.case.fix_diff(),
+                "sources": list(change.subject.case.sources),
             }
             for change in comparison.changes
+        ],
+        "variants": [
+            {"variant": change.subject.name, "change": change.direction, **_states(change)}
+            for change in comparison.variant_changes
         ],
     }
 
@@ -92,7 +100,7 @@ def notes(comparison: Comparison) -> list[str]:
     """What a reader must know before trusting the list."""
     found = []
     for gap in comparison.gaps:
-        asked, stand_ins = gap.side.asked, " or ".join(map(str, gap.stand_ins))
+        asked, stand_ins = gap.release.asked, " or ".join(map(str, gap.stand_ins))
         some = "" if len(gap.cases) == comparison.compared else f" for {len(gap.cases)} of them"
         found.append(
             f"{asked} was not measured{some}, so {stand_ins} stands in for it. The two may differ."
@@ -113,7 +121,7 @@ def _title(comparison: Comparison) -> str:
     return f"From torch {comparison.old.asked} to {comparison.new.asked} on {comparison.device}"
 
 
-def _tally(comparison: Comparison) -> str:
+def _totals(comparison: Comparison) -> str:
     found = [change.direction for change in comparison.changes]
     among = f"among {count(comparison.compared, 'case')}"
     if not found:
@@ -135,23 +143,22 @@ def _sections(comparison: Comparison) -> Iterator[tuple[str, list[Change]]]:
 
 
 def _facts(change: Change, comparison: Comparison) -> list[tuple[str, str]]:
-    def on(side: Side, entry: Entry | None) -> str:
-        stand_in = side.stand_in(change.case, comparison.device)
+    def on(side: AskedRelease, entry: Entry | None) -> str:
+        stand_in = change.timeline.stand_in(side)
         return describe_entry(entry) + (
             f" (measured on {stand_in})" if stand_in != side.asked else ""
         )
 
     after = on(comparison.new, change.after)
     if change.after and change.after.bug:
-        fixed_in = _fixed_in(change, comparison.device)
-        after += f"; fixed in {fixed_in}" if fixed_in else "; no fix is recorded"
+        after += f"; {change.timeline.outlook(change.after)}"
     facts = [
         (str(comparison.old.asked), on(comparison.old, change.before)),
         (str(comparison.new.asked), after),
     ]
     if change.after and change.after.fixed != Expected():
         facts.append(("Beware", f"the workaround fails there too: {change.after.fixed.link}"))
-    return facts + [("Source", squeeze(source)) for source in change.case.sources[:1]]
+    return facts + [("Source", squeeze(source)) for source in change.subject.case.sources[:1]]
 
 
 def describe_entry(entry: Entry | None) -> str:
@@ -164,18 +171,18 @@ def describe_entry(entry: Entry | None) -> str:
     return squeeze(text)
 
 
-def _fixed_in(change: Change, device: str) -> str | None:
-    """The release that ends the bug on either side, the new side first."""
-    bug = next((entry for entry in (change.after, change.before) if entry and entry.bug), None)
-    sound = bug and next_sound(change.case.timeline(device), bug)
-    return str(sound.since) if sound else None
+def _fixed_in(change: Change) -> str | None:
+    fix = change.bug and change.timeline.fix_of(change.bug)
+    return str(fix.since) if fix else None
 
 
 def _short_fix(change: Change) -> str:
-    lines = [line for line in fix_diff(change.case).split("\n")[2:] if line[:1] in ("-", "+")]
+    lines = [
+        line for line in change.subject.case.fix_diff().split("\n")[2:] if line[:1] in ("-", "+")
+    ]
     lines = [f"{line[0]} {line[1:]}" for line in lines if line[1:].strip()]
     if len(lines) > _LONGEST_FIX:
-        lines[_LONGEST_FIX - 1 :] = [f"... `torchcases show {change.case.name}` has the rest"]
+        lines[_LONGEST_FIX - 1 :] = [f"... `torchcases show {change.subject.name}` has the rest"]
     return "\n".join(lines)
 
 
@@ -191,3 +198,35 @@ def _entry_json(entry: Entry | None) -> dict[str, Any] | None:
         "bug": entry.bug,
         "evidence": "reported" if entry.reported else "measured",
     }
+
+
+def _variant_notes(comparison: Comparison) -> list[str]:
+    return [
+        f"Variants are measured once for each minor, so {side.listed} answers for {side.asked}."
+        for side in dict.fromkeys((comparison.old, comparison.new))
+        if comparison.has_variants and side.asked != side.listed
+    ]
+
+
+def _variant_blocks(comparison: Comparison, *, markdown: bool) -> Iterator[str]:
+    yield from _variant_notes(comparison)
+    for direction, verb in (("gained", "start"), ("lost", "stop")):
+        by_api: dict[str, list[Change]] = defaultdict(list)
+        for change in (each for each in comparison.variant_changes if each.direction == direction):
+            by_api[api_of(change.subject.name)].append(change)
+        lines = []
+        for api, (first, *more) in list(by_api.items())[:_MOST_APIS]:
+            name = markdown_code(first.subject.name) if markdown else first.subject.name
+            rest = f" (and {len(more)} more of {api})" if more else ""
+            lines.append(f"- {name}: {', then '.join(_states(first).values())}{rest}")
+        if len(by_api) > _MOST_APIS:
+            lines.append(f"- and {len(by_api) - _MOST_APIS} more APIs, which --json lists")
+        if lines:
+            heading = f"Variants that {verb} failing"
+            yield f"## {heading}" if markdown else f"{heading}\n{'-' * len(heading)}"
+            yield printable("\n".join(lines))
+
+
+def _states(change: Change) -> dict[str, str]:
+    sides = {"before": change.before, "after": change.after}
+    return {name: describe(span.outcomes) for name, span in sides.items() if span}

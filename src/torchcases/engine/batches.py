@@ -19,7 +19,7 @@ from torchcases.model.observation import Observation
 from torchcases.variants.question import Variant
 
 if TYPE_CHECKING:
-    from torchcases.worker.protocol import Batch, Row
+    from torchcases.worker.protocol import Batch, BatchRow
 
 _SIZE = 1200
 _LAUNCHER = """\
@@ -101,7 +101,8 @@ def _launch(
 ) -> tuple[dict[Variant, Observation], Observation]:
     """What the variants that ended did, and how the process itself ended."""
     pieces = {variant: variant.pieces(which) for group in groups for variant in group}
-    question = next(iter(pieces)).question
+    first = next(iter(pieces))
+    question = first.question
     numbers: dict[str, int] = {}
     batch: Batch = {
         "groups": [
@@ -118,14 +119,11 @@ def _launch(
         (folder / "launch.py").write_text(_LAUNCHER)
         (folder / "rows").touch()
         script = replace(
-            Script.of(question.case, which),
-            path=folder / "launch.py",
-            threads=question.threads,
+            Script.of(first, which, folder / "launch.py"),
             default_env=variables,
-            timeout=question.case.timeout + 4 * question.timeout * (len(pieces) - 1),
+            timeout=first.timeout + 4 * question.timeout * (len(pieces) - 1),
+            uses_inductor=any(INDUCTOR in variant.needs for variant in pieces),
         )
-        if INDUCTOR in question.needs:
-            script = replace(script, uses_inductor=True)
         if (script.threads or runner.settings.threads) > 1:
             script = replace(script, default_env=(*variables, *_NO_SPINNING))
         ending = runner.observe(script, fresh=not fork)
@@ -134,7 +132,7 @@ def _launch(
         lines = (folder / "rows").read_text().split("\n")[:-1]
     done = {}
     for variant, line in zip(pieces, lines, strict=False):
-        row: Row = json.loads(line)
+        row: BatchRow = json.loads(line)
         done[variant] = _OK
         if row["outcome"] != "ok":
             done[variant] = Observation(

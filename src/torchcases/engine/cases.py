@@ -4,15 +4,13 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import replace
 
-from torchcases.engine import heaps
-from torchcases.engine.certainty import VerdictCounts, repeats
+from torchcases.engine.certainty import HEAPS, VerdictCounts, describe_heap, repeats
 from torchcases.engine.needs import lack_of
 from torchcases.engine.runner import Runner
 from torchcases.engine.settings import Script
 from torchcases.model.case import Case
 from torchcases.model.expectation import Expectation, Skip, expect
 from torchcases.model.judge import Judgement, contains, judge, matches
-from torchcases.model.matrix import load_matrix
 from torchcases.model.observation import Observation
 from torchcases.model.results import Result, Verdict
 
@@ -44,7 +42,7 @@ def _plan(runner: Runner, case: Case, which: str, as_nightly: bool) -> Expectati
         return Skip(runner.unusable, "kernels")
     device = runner.condition.device.name
     how = {"as_nightly": as_nightly, "mid_cycle": runner.probed.mid_cycle}
-    plan = expect(case, which, runner.version, device, load_matrix(), **how)
+    plan = expect(case, which, runner.version, device, **how)
     return plan if isinstance(plan, Skip) else lack_of(runner, case) or plan
 
 
@@ -106,7 +104,7 @@ class _Check:
 
     def _try_other_heaps(self) -> str:
         """Look for the old bug alone: any other trouble may be the allocator's doing."""
-        for heap in heaps.HEAPS:
+        for heap in HEAPS:
             seen = self.runner.observe(replace(self.script, default_env=heap), fresh=True)
             if (
                 self._judge(seen).verdict is Verdict.REGRESSION
@@ -115,7 +113,7 @@ class _Check:
                 == "ok"
             ):
                 self.counts.count(seen)
-                return f"it hides on some runs, and showed with {heaps.describe(heap)}"
+                return f"it hides on some runs, and showed with {describe_heap(heap)}"
         return ""
 
     def _could_hide_a_bug(self) -> bool:
@@ -123,7 +121,7 @@ class _Check:
         if not self._is_erratic_bug() or self.counts.is_surprising:
             return False
         runner = self.runner
-        measured = runner.version in load_matrix().listed(runner.device)
+        measured = runner.version in self.case.matrix.listed(runner.device)
         return self.as_nightly or runner.probed.mid_cycle or not measured
 
     def _is_erratic_bug(self) -> bool:

@@ -15,15 +15,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from torchcases.engine.heaps import HEAPS
 from torchcases.engine.runner import Runner
 from torchcases.engine.settings import Script
-from torchcases.model.case import Entry
-from torchcases.model.expectation import entry_at
+from torchcases.model.condition import Variables
 from torchcases.model.messages import choose_fragment
 from torchcases.model.observation import Observation
 from torchcases.model.results import Verdict
 from torchcases.model.symptoms import is_same, symptom_of
+from torchcases.model.timeline import Entry, entry_at
 from torchcases.model.versions import TorchVersion
 
 CONFIRMATIONS = 2  # fresh runs
@@ -31,6 +30,17 @@ _PATIENCE = 2  # times the timeout, after a hang: one slow moment must not decid
 T = TypeVar("T")
 _GROUP_SAMPLE = 4
 _SAMPLES = 12  # runs of a script over all builds, at least, so that a flaky one shows
+# Allocator settings that expose a read of stray memory. What lies past a block's end is fixed by
+# details such as the length of PATH, so only another heap is a new chance to see such a bug.
+# glibc writes marker bytes after every block. Before 2.34 it has no such library, and needs none.
+GUARDED: Variables = (("LD_PRELOAD", "libc_malloc_debug.so.0"), ("MALLOC_CHECK_", "3"))
+_SCRIBBLED = ("MALLOC_PERTURB_", "165")
+HEAPS: tuple[Variables, ...] = (
+    GUARDED,
+    # Blocks that glibc caches are never scribbled on.
+    (_SCRIBBLED, ("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0:glibc.malloc.mxfast=0")),
+    (_SCRIBBLED, ("PYTHONMALLOC", "malloc")),
+)
 # Another heap and other kernels. `record` keeps only a symptom that survives both, since one that
 # comes from stray memory or from the vector width would differ on the next machine.
 OTHER_ALLOCATOR_AND_KERNELS = (*HEAPS[1], ("ATEN_CPU_CAPABILITY", "default"))
@@ -132,3 +142,7 @@ def observe_fresh(runner: Runner, script: Script) -> Observation:
 
 def repeats(runner: Runner, script: Script) -> Iterator[Observation]:
     return (observe_fresh(runner, script) for _ in range(CONFIRMATIONS))
+
+
+def describe_heap(heap: Variables) -> str:
+    return " ".join(f"{name}={value}" for name, value in heap)

@@ -10,17 +10,17 @@ from typing import TypeVar
 
 from torchcases.builds.build import Build, Target
 from torchcases.builds.driver import acquire
-from torchcases.builds.targets import ReleaseTarget
+from torchcases.builds.targets import ReleaseTarget, choose_targets
 from torchcases.engine.cases import check_all
 from torchcases.engine.runner import Runner
 from torchcases.engine.settings import Settings, default_jobs
 from torchcases.engine.variants import check_variants
 from torchcases.errors import CannotRun
-from torchcases.model.case import Case
-from torchcases.model.condition import CheckId
+from torchcases.model.case import SCRIPTS, Case, CheckId
+from torchcases.model.matrix import Matrix
 from torchcases.model.results import BuildRecord, Result, Results, Run
 from torchcases.util.text import printable
-from torchcases.variants.question import Variant
+from torchcases.variants.question import Subject, Variant
 
 T = TypeVar("T")
 Checks = Sequence[tuple[Case, str]]  # each with the name of a script
@@ -37,19 +37,44 @@ class Engine:
     shard: str = ""  # only noted in the results: whoever chooses the checks applies it
     with_variants: bool = False  # likewise
 
+    def torch_words(
+        self, torch: Sequence[str], pythons: Sequence[str], default: Sequence[str] = ()
+    ) -> Sequence[str]:
+        """`torch`; or if no build is named, the suite's builds, or else `default`."""
+        if torch or pythons:
+            return torch
+        suite = self.settings.suite
+        return suite.torch if suite and suite.torch else default
+
+    def targets(
+        self,
+        matrix: Matrix,
+        torch: Sequence[str],
+        pythons: Sequence[str],
+        default: Sequence[str] = (),
+    ) -> list[Target]:
+        """With no build named anywhere, the torch installed here."""
+        torch = self.torch_words(torch, pythons, default)
+        return choose_targets(torch, pythons, self.device, matrix, env=self.settings.env)
+
     def check(
-        self, wanted: Mapping[Target, Checks], title: str = "", variants: Sequence[Variant] = ()
+        self,
+        wanted: Mapping[Target, Sequence[Subject]],
+        title: str = "",
+        scripts: Sequence[str] = SCRIPTS,
     ) -> Results:
-        """Judge each build's checks. A build that cannot be used gives a run with an error."""
+        """Judge each build's subjects. A build that cannot be used gives a run with an error."""
 
         def work(target: Target, runner: Runner) -> Run:
-            futures = self.start(runner, wanted[target]).values()
-            results = [future.result() for future in futures]
+            cases = [each for each in wanted[target] if isinstance(each, Case)]
+            variants = [each for each in wanted[target] if isinstance(each, Variant)]
+            futures = self.start(runner, [(case, script) for case in cases for script in scripts])
+            results = [future.result() for future in futures.values()]
             results += self.check_variants(runner, variants).values()
             return replace(self.new_run(target.label, runner), results=results)
 
         done: dict[Target, Run | CannotRun] = {}
-        self.each(list(wanted), work, done, title)
+        self.each(list(wanted), work, done, title, must_be_usable=False)
         return Results(runs=[self.as_run(target, done[target]) for target in wanted])
 
     @contextmanager
@@ -107,28 +132,12 @@ class Engine:
             return outcome
         return replace(self.new_run(target.label), error=str(outcome))
 
-    def each_usable(
-        self,
-        targets: Sequence[Target],
-        work: Callable[[Target, Runner], T],
-        done: dict[Target, T | CannotRun],
-        title: str,
-    ) -> None:
-        """As `each`, but a build on which no script can run counts as one that could not run."""
-
-        def if_usable(target: Target, runner: Runner) -> T:
-            if runner.unusable:
-                raise CannotRun(runner.unusable)
-            return work(target, runner)
-
-        self.each(targets, if_usable, done, title)
-
     def on_every_build(
         self, targets: Sequence[Target], work: Callable[[Target, Runner], None], title: str
     ) -> None:
         """For `record`. Raises CannotRun unless every build did the work."""
         done: dict[Target, CannotRun | None] = {}
-        self.each_usable(targets, work, done, title)
+        self.each(targets, work, done, title)
         for error in filter(None, done.values()):
             raise CannotRun(f"{error} Nothing was recorded.")
 
@@ -138,10 +147,13 @@ class Engine:
         work: Callable[[Target, Runner], T],
         done: dict[Target, T | CannotRun],
         title: str,
+        *,
+        must_be_usable: bool = True,
     ) -> None:
         """Fill `done` as builds finish, so that an interrupted caller keeps what it has.
 
-        With a title, progress and each fallback go to standard error.
+        With a title, progress and each fallback go to standard error. With `must_be_usable`, a
+        build on which no script can run counts as one that could not run.
         """
         jobs = self.settings.jobs or default_jobs(self.device)
         # Builds run side by side with one worker each, so that each torch is imported once.
@@ -166,6 +178,8 @@ class Engine:
 
         def on_one(target: Target, runner: Runner, held: ExitStack) -> T:
             with held, runner:
+                if must_be_usable and runner.unusable:
+                    raise CannotRun(runner.unusable)
                 return work(target, runner)
 
         with ThreadPoolExecutor(at_once) as threads:

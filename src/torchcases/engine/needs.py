@@ -11,6 +11,7 @@ from torchcases.model.case import SCRIPTS, Case
 from torchcases.model.expectation import Skip
 from torchcases.model.needs import FEATURES, INDUCTOR, unmet
 from torchcases.model.observation import Observation
+from torchcases.variants.question import Subject
 
 _INDUCTOR_PROBE = Script(WORKER / "inductor.py", timeout=300, uses_inductor=True)
 _has_only_scalar_code: WeakKeyDictionary[Runner, bool] = WeakKeyDictionary()
@@ -30,11 +31,12 @@ def first_unmet(runner: Runner, needs: tuple[str, ...]) -> str:
     return FEATURES[INDUCTOR] if _has_only_scalar_code[runner] else ""
 
 
-def lack_of(runner: Runner, case: Case) -> Skip | None:
-    if need := first_unmet(runner, case.needs):
-        others = tuple(each for each in case.needs if each != "avx2-only")
+def lack_of(runner: Runner, subject: Subject) -> Skip | None:
+    case = subject.case
+    if need := first_unmet(runner, subject.needs):
+        others = tuple(each for each in subject.needs if each != "avx2-only")
         kind = "need" if first_unmet(runner, others) else "processor"
-        return Skip(f"the case needs {need}", kind)
+        return Skip(f"the {'case' if subject is case else 'variant'} needs {need}", kind)
     if not runner.record.numpy and any(ScriptText(case.script(s)).uses_numpy for s in SCRIPTS):
         return Skip("the case needs numpy", "numpy")
     return lack_of_package(runner, case)

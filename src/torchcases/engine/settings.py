@@ -6,11 +6,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from torchcases.model.case import DEFAULT_TIMEOUT, Case
+from torchcases.model.case import DEFAULT_TIMEOUT
 from torchcases.model.condition import Condition, Variables
 from torchcases.model.devices import BY_NAME
 from torchcases.model.needs import INDUCTOR
 from torchcases.model.suite import Suite
+from torchcases.model.versions import TorchVersion
+from torchcases.variants.question import Subject
 
 DEFAULT_MEMORY_GIB = 4.0
 
@@ -33,13 +35,23 @@ class Script:
     fresh: bool = False
     default_env: Variables = ()  # variables for this script; --env overrides them
     preload: tuple[str, ...] = ()
+    preload_until: TorchVersion | None = None  # on a newer torch, the imports may be what broke
     uses_inductor: bool = False
     keeps_stdout: bool = False  # whole, and apart from standard error
 
     @staticmethod
-    def of(case: Case, which: str) -> "Script":
-        script = Script(case.script(which), case.timeout, case.threads, case.fresh)
-        return replace(script, preload=case.preload, uses_inductor=INDUCTOR in case.needs)
+    def of(subject: Subject, which: str, path: Path | None = None) -> "Script":
+        """A variant has no file of its own, so it needs the `path` to which it was written."""
+        case = subject.case
+        return Script(
+            path or case.script(which),
+            subject.timeout,
+            subject.threads,
+            case.fresh,
+            preload=case.preload,
+            preload_until=case.matrix.latest,
+            uses_inductor=INDUCTOR in subject.needs,
+        )
 
 
 @dataclass(frozen=True)

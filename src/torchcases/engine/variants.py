@@ -1,9 +1,7 @@
 """Observe and judge variants, until the verdicts are sure. See docs/variants.md."""
 
-import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 from typing import NamedTuple
 
 from torchcases.engine.batches import (
@@ -13,23 +11,17 @@ from torchcases.engine.batches import (
     observe_variants,
 )
 from torchcases.engine.certainty import sample_of_group
-from torchcases.engine.interpret import WORKER
-from torchcases.engine.needs import first_unmet, lack_of
+from torchcases.engine.needs import lack_of
 from torchcases.engine.runner import Runner
-from torchcases.engine.settings import Script
-from torchcases.errors import CannotRun
 from torchcases.model.expectation import Skip
 from torchcases.model.judge import Judgement
-from torchcases.model.matrix import load_matrix
-from torchcases.model.measured import is_unlisted_patch
 from torchcases.model.observation import Observation
 from torchcases.model.results import Result, Verdict
 from torchcases.model.versions import TorchVersion
 from torchcases.variants.groups import grouped
-from torchcases.variants.history import History, States, describe
+from torchcases.variants.history import History, States, describe, expected_states
 from torchcases.variants.question import Question, Variant
 from torchcases.variants.states import ABSENT, FAILURES, OK, judge_borrowed, judge_state, state_of
-from torchcases.variants.triage import INTENDED
 
 _UNRECORDED = Skip("it is new or has changed. Run `torchcases record --variants`", "unmeasured")
 _UNMEASURED = Skip("it has not been recorded on this release", "unmeasured")
@@ -43,37 +35,33 @@ class _Plan(NamedTuple):
 
 def can_run(runner: Runner, variants: Sequence[Variant]) -> dict[Variant, Skip | None]:
     """Those that are meant for this build and device, each with what the build lacks for it."""
-
-    @cache
-    def is_meant(question: Question) -> bool:
-        case = question.case
-        on_device = runner.condition.device.argument in case.devices
-        return on_device and (case.earliest is None or runner.version >= case.earliest)
-
-    @cache
-    def lack(question: Question, needs: tuple[str, ...]) -> Skip | None:
-        if runner.unusable:
-            return Skip(runner.unusable, "kernels")
-        if need := first_unmet(runner, needs):
-            return Skip(f"the variant needs {need}", "need")
-        return lack_of(runner, question.case)
-
-    return {
-        v: lack(v.question, v.question.needs + v.api.needs)
-        for v in variants
-        if is_meant(v.question) and not v.question.triage.is_dropped(v.name, runner.version)
-    }
+    lacks: dict[tuple[Question, tuple[str, ...]], Skip | None] = {}
+    found = {}
+    for variant in variants:
+        case, key = variant.case, (variant.question, variant.needs)
+        is_too_old = case.earliest is not None and runner.version < case.earliest
+        is_dropped = variant.question.triage.is_dropped(variant.name, runner.version)
+        if runner.condition.device.argument not in case.devices or is_too_old or is_dropped:
+            continue
+        if key not in lacks:
+            lacks[key] = (
+                Skip(runner.unusable, "kernels") if runner.unusable else lack_of(runner, variant)
+            )
+        found[variant] = lacks[key]
+    return found
 
 
 def check_variants(
     runner: Runner, variants: Sequence[Variant], *, as_nightly: bool = False, repeat: int = 1
 ) -> dict[Variant, Result]:
     """A result for each variant that applies to the build, in order."""
-    plan_for = cache(lambda history: _plan(runner, history, as_nightly))
+    plan_for: dict[History | None, _Plan | Skip] = {}  # thousands of variants share a history
     plans: dict[Variant, _Plan] = {}
     results: dict[Variant, Result] = {}
     for variant, lack in can_run(runner, variants).items():
-        plan = plan_for(variant.history)
+        if variant.history not in plan_for:
+            plan_for[variant.history] = _plan(runner, variant, as_nightly)
+        plan = plan_for[variant.history]
         if isinstance(plan, _Plan) and plan.states == {ABSENT}:
             continue
         if isinstance(skip := lack or plan, Skip):
@@ -85,27 +73,18 @@ def check_variants(
     return {variant: results[variant] for variant in variants if variant in results}
 
 
-def public_routines(runner: Runner) -> list[str]:
-    with tempfile.NamedTemporaryFile("r") as file:
-        script = Script(WORKER / "routines.py", default_env=(("TORCHCASES_ROUTINES", file.name),))
-        seen = runner.observe(script)
-        if seen.outcome != "ok":
-            raise CannotRun(
-                f"cannot list the routines of torch {runner.version}: {seen.describe()}"
-            )
-        return file.read().split()
-
-
-def _plan(runner: Runner, history: History | None, as_nightly: bool) -> _Plan | Skip:
-    if history is None:
+def _plan(runner: Runner, variant: Variant, as_nightly: bool) -> _Plan | Skip:
+    if variant.history is None:
         return _UNRECORDED
-    device, listed = runner.condition.device, load_matrix().listed()
+    device, matrix, mid_cycle = (
+        runner.condition.device,
+        variant.case.matrix,
+        runner.probed.mid_cycle,
+    )
     version = TorchVersion((999, 0, 0)) if as_nightly else runner.version
-    if runner.probed.mid_cycle and version in listed:
-        version = TorchVersion(version.release, night=1)  # which lies between two releases
-    is_patch = not runner.probed.mid_cycle and is_unlisted_patch(version, load_matrix())
+    is_patch = not mid_cycle and matrix.is_unlisted_patch(version)
     for name in (device.name, *device.borrows):
-        if states := history.expected(name, version, listed):
+        if states := expected_states(variant.timeline(name), version, matrix, mid_cycle=mid_cycle):
             return _Plan(states, borrowed=name != device.name, unmeasured=is_patch)
     return _UNMEASURED
 
@@ -125,7 +104,9 @@ class _VariantChecks:
         runner, plans = self._runner, self._plans
         # What is known to crash, or to come and go, may damage the memory of the others.
         alone = {v for v, p in plans.items() if len(p.states) > 1 or p.states & {"crash", "hang"}}
-        for _ in range(repeat):
+        for round_number in range(repeat):
+            if round_number and plans:
+                runner.restart()
             calm = [v for v in plans if v not in self._seen or not self._surprises(v)]
             self._seen |= observe_variants(runner, calm, alone=alone)
         self._confirm([variant for variant in plans if self._surprises(variant)])
@@ -190,10 +171,8 @@ class _VariantChecks:
         plan, seen, judgement = self._plans[variant], self._seen[variant], self._judge(variant)
         if variant in self._flaky:
             judgement = Judgement(Verdict.FLAKY, self._flaky[variant])
-        elif judgement.verdict is Verdict.KNOWN_BUG:
-            ruling = variant.question.triage.ruling_on(variant.name)
-            if ruling and ruling.kind == INTENDED:
-                judgement = Judgement(Verdict.AS_EXPECTED)
+        elif judgement.verdict is Verdict.KNOWN_BUG and variant.is_intended:
+            judgement = Judgement(Verdict.AS_EXPECTED)
         is_surprise = judgement.verdict.fails(strict=True)
         if seen.message and not is_surprise and self._state(variant) != "breaks down":
             seen = replace(seen, message="")  # to keep the row short
@@ -207,6 +186,6 @@ class _VariantChecks:
             loose=plan.borrowed,
             unmeasured=plan.unmeasured,
             note=self._notes.get(variant, ""),
-            digest=variant.digest,
+            digest=variant.digest(),
             control=self._controls.get(variant, ""),
         )

@@ -23,7 +23,7 @@ from torchcases.worker import processes
 from torchcases.worker.wire import Wire
 
 if TYPE_CHECKING:
-    from torchcases.worker.protocol import Failed, Job, Ready
+    from torchcases.worker.protocol import Failed, Ready, ScriptJob
 
 IMPORT_LIMIT = 600.0
 # A server goes by what it has imported, in order. The bare one starts fresh interpreters.
@@ -118,7 +118,7 @@ class Worker:
         if (server := self._ready(on)) is None:
             raise ConnectionError("the worker does not start")
         report, stack = self._root / "report", self._root / "stack"
-        job: Job = {
+        job: ScriptJob = {
             "script": os.path.realpath(script.path),
             "arguments": self._settings.condition(self._device).device.script_arguments,
             "folder": str(self._root / "work"),

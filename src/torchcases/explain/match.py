@@ -5,14 +5,35 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from torchcases.explain.likeness import Likeness, compare
 from torchcases.explain.passages import Passage, passages
-from torchcases.explain.patterns import TABLES, K, pattern, regex
-from torchcases.explain.rules import MatchRule, all_rules
+from torchcases.explain.patterns import TABLES, K, pattern, read_data, regex
 from torchcases.explain.words import Word, is_dtype, split_name, weigh, words
 from torchcases.model.case import Case
+
+
+@dataclass(frozen=True)
+class MatchRule:
+    needs: str = ""
+    unless: str = ""
+    always: str = ""
+
+    def rules_out(self, passage: Passage) -> bool:
+        if self.unless and regex(self.unless).search(passage.text):
+            return True
+        return not any(regex(self.needs).search(text) for text in (passage.text, *passage.before))
+
+    def settles(self, passage: Passage) -> bool:
+        return bool(self.always and regex(self.always).search(passage.text.partition("\n")[0]))
+
+
+@cache
+def all_rules() -> dict[str, MatchRule]:
+    """By the name of the case."""
+    return {name: MatchRule(**keys) for name, keys in read_data("rules.toml").items()}
+
 
 _WRAPPERS = {wrapper: regex(cause) for wrapper, cause in TABLES["wrappers"].items()}
 HALF_PRECISION = pattern("half_precision")

@@ -4,12 +4,10 @@ from collections.abc import Sequence
 from textwrap import indent
 from typing import Any
 
-from torchcases.browse.case_text import affected, fix_diff, wrap
+from torchcases.browse.case_text import affected, wrap
 from torchcases.explain.answer import Answer
 from torchcases.explain.hints import Hint
 from torchcases.explain.match import Match, Wording
-from torchcases.model.expectation import spans
-from torchcases.model.matrix import load_matrix
 from torchcases.util.text import count, printable, shorten, squeeze
 
 
@@ -43,7 +41,7 @@ def as_json(answer: Answer, limit: int) -> dict[str, Any]:
             "wording": match.wording.text,
             "guess": match.wording.is_wrapper,
             "explanation": match.case.explanation,
-            "fix": fix_diff(match.case),
+            "fix": match.case.fix_diff(),
             "affected": affected(match.case),
             "sources": list(match.case.sources),
         }
@@ -87,7 +85,7 @@ def _describe(match: Match, place: int) -> str:
     blocks = [
         "\n".join(f"{name:<8} {text}" for name, text in facts),
         wrap(case.explanation, 93),
-        fix_diff(case),
+        case.fix_diff(),
     ]
     return f"{place}. {squeeze(case.title)}\n" + indent("\n\n".join(blocks), "   ")
 
@@ -103,11 +101,9 @@ def next_step(pasted: str) -> str:
 def where_said(wording: Wording) -> str:
     """The releases that use the very wording that matched."""
     recorded = ", ".join(
-        ("CUDA " if device == "cuda" else "")
-        + span.describe()
-        + (", reported" if span.entry.reported else "")
+        ("CUDA " if device == "cuda" else "") + span.when + (", reported" if span.reported else "")
         for device in wording.case.timelines
-        for span in spans(wording.case, device, load_matrix())
-        if wording.text in (span.entry.message, span.entry.warns)
+        for span in wording.case.timeline(device)
+        if wording.text in (span.message, span.warns)
     )
     return recorded or "reported, not measured"

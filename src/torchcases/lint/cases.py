@@ -1,25 +1,49 @@
-"""What would make a case untrustworthy or hard to read, though it loads."""
+"""`lint`: what would make a case untrustworthy or hard to read, though it loads."""
 
 import ast
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from torchcases.browse.index import first_false_row
+from torchcases.browse.pages import first_false_row
 from torchcases.draft.case import source_key
 from torchcases.draft.paste import has_home, parse
-from torchcases.draft.triggers import lint_triggers
-from torchcases.errors import FileError, shown, suggest
+from torchcases.errors import CannotRun, Exit, FileError, shown, suggest
 from torchcases.lint.scripts import is_guard, lint_scripts
-from torchcases.model.case import Case, Entry
+from torchcases.lint.triggers import lint_triggers
+from torchcases.lint.variants import lint_bugs_page, lint_variants
+from torchcases.model.case import Case
 from torchcases.model.judge import contains
-from torchcases.model.load import CASE_FILES
+from torchcases.model.load import CASE_FILES, listed_tags
 from torchcases.model.messages import UNSTABLE, is_vague
-from torchcases.model.shard import listed_tags
 from torchcases.model.table import find_line
+from torchcases.model.timeline import Entry
+from torchcases.project import Project
 from torchcases.util.files import read_script, read_text
-from torchcases.util.text import squeeze
-from torchcases.variants.load import has_variants
+from torchcases.util.text import count, printable, squeeze
+
+
+def lint(project: Project, names: Sequence[str]) -> Exit:
+    """A variant's id stands for its case."""
+    if not (folders := project.folders(names)):
+        raise CannotRun(f"{shown(project.root)} holds no cases, so nothing was checked.")
+    cases = project.cases_in(folders)
+    project.subjects(cases, names, with_variants=False)  # which refuses a wrong id
+    variants = project.variants(cases)
+    errors = list(project.errors)  # before the cases that were not named are loaded
+    are_all = not names and not errors
+    problems = [*errors, *(problem for case in cases for problem in lint_case(case))]
+    problems += lint_duplicates(cases, project.cases())
+    problems += lint_variants(variants, are_all=are_all)
+    if are_all:
+        problems += [*lint_index(project.root, cases), *lint_bugs_page(project, variants)]
+    for problem in problems:
+        print(printable(str(problem)))
+    print(f"{count(len(problems), 'problem')} in {count(len(folders), 'case')}")
+    if errors:
+        return Exit.USAGE
+    return Exit.SURPRISE if problems else Exit.OK
+
 
 _KeyProblems = Iterator[tuple[str, str]]  # the key that each is about, and the message
 
@@ -89,7 +113,7 @@ def _story(case: Case) -> _KeyProblems:
     bugs = [entry for entry in entries if entry.bug]
     if not entries:
         yield "format", f"has no timeline. Run `torchcases record {case.name}`."
-    elif has_variants(case):
+    elif case.has_variants:
         return  # its own scripts may pass everywhere, since they are only one of its variants
     elif is_guard(case):
         return

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from torchcases.draft.paste import parse
 from torchcases.errors import FileError
 from torchcases.model.case import SCRIPTS, Case
-from torchcases.model.matrix import load_matrix
 from torchcases.model.suite import suite_of_cases
 
 _LineProblems = Iterator[tuple[int, str]]
@@ -51,7 +50,7 @@ def checks_in(tree: ast.AST) -> list[ast.Assert | ast.Call | ast.Raise]:
 
 
 def _syntax(text: str, case: Case) -> _LineProblems:
-    matrix = load_matrix()
+    matrix = case.matrix
     starts = [entries[0].since for entries in case.timelines.values()]
     first = min(starts, default=case.earliest or min(matrix.releases))
     major, minor = map(int, matrix.nearest(first).python.split(".")[:2])

@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from pathlib import Path
 
-from torchcases.browse.variant_text import bugs_page
+from torchcases.browse.pages import bugs_page
 from torchcases.errors import FileError, shown
 from torchcases.model.table import find_line
+from torchcases.project import Project
 from torchcases.util.files import read_text
 from torchcases.util.text import count
 from torchcases.variants.catalogue import Api
 from torchcases.variants.history import FILE
 from torchcases.variants.question import Variant, syntax_problem
-from torchcases.variants.states import FAILURES
 from torchcases.variants.triage import DROPPED, wildcards
 
 
@@ -38,9 +37,8 @@ def lint_variants(variants: Sequence[Variant], *, are_all: bool) -> Iterator[Fil
         elif gone := sorted(question.recorded.keys() - question.variants.keys()):
             problem = f"holds {count(len(gone), 'removed variant')}, such as {gone[0]}."
             yield FileError(path, f"{problem} {remedy}")
-        failing += filter(_has_ever_failed, own)
-        alive = (v.name for v in own if is_alive(v) and not question.triage.ruling_on(v.name))
-        if names := list(alive):
+        failing += (v for v in own if v.has_failure)
+        if names := [v.name for v in own if _fails_today(v) and not v.ruling]:
             yield FileError(
                 question.triage.path,
                 f"says nothing of {count(len(names), 'failure')} on the newest recorded release, "
@@ -57,21 +55,15 @@ def lint_variants(variants: Sequence[Variant], *, are_all: bool) -> Iterator[Fil
                         yield FileError(triage.path, problem, line)
 
 
-def lint_bugs_page(root: Path, variants: Sequence[Variant]) -> Iterator[FileError]:
-    path = root / "BUGS.md"
-    if path.is_file() and read_text(path) != bugs_page(variants):
+def lint_bugs_page(project: Project, variants: Sequence[Variant]) -> Iterator[FileError]:
+    path = project.root / "BUGS.md"
+    if path.is_file() and read_text(path) != bugs_page(variants, project.matrix.latest):
         remedy = f"Run `torchcases list --variants --markdown > {shown(path)}`."
         yield FileError(path, f"is out of date. {remedy}", 1)
 
 
-def is_alive(variant: Variant) -> bool:
-    ranges = variant.history.ranges.values() if variant.history else ()
-    return any(each and each[-1].states & FAILURES for each in ranges)
-
-
-def _has_ever_failed(variant: Variant) -> bool:
-    ranges = variant.history.ranges.values() if variant.history else ()
-    return any(each.states & FAILURES for own in ranges for each in own)
+def _fails_today(variant: Variant) -> bool:
+    return any(timeline and timeline[-1].bug for timeline in variant.timelines)
 
 
 def _syntax(api: Api) -> Iterator[FileError]:

@@ -1,10 +1,16 @@
 """A case: two scripts, and a timeline of what each release does with them."""
 
+import difflib
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cache, cached_property
 from pathlib import Path
+from typing import NamedTuple
 
+from torchcases.model.devices import BY_NAME, CPU
+from torchcases.model.matrix import Matrix
+from torchcases.model.timeline import Entry, Span, Timeline
 from torchcases.model.versions import TorchVersion
 from torchcases.util.files import read_script
 
@@ -14,46 +20,33 @@ OUTCOMES = ("ok", "raises", "wrong", "crash", "hang")
 DEVICES = ("cpu", "cuda")
 SCRIPTS = ("repro", "fixed")
 DEFAULT_TIMEOUT = 60.0
+VARIANTS_FILE = "variants.toml"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Expected:
-    """What one script does. An empty field is not judged."""
+class CheckId(NamedTuple):
+    """The one key of a check: in pytest's items, in results and in baselines."""
 
-    outcomes: tuple[str, ...] = ("ok",)
-    type: str = ""
-    message: str = ""
-    at: str = ""
-    warns: str = ""
-    bug: bool = False
-    link: str = ""
+    case: str
+    script: str
+    variant: str = ""
 
     @property
-    def is_erratic_bug(self) -> bool:
-        """Its outcome differs from one process to the next."""
-        return self.bug and len(self.outcomes) > 1
+    def name(self) -> str:
+        """The `case` of its result, so that a reader of format 1 keeps variants apart."""
+        return f"{self.case}[{self.variant}]" if self.variant else self.case
 
-    def describe(self) -> str:
-        words = [" or ".join(self.outcomes), self.type]
-        words += [f'"{self.message}"'] if self.message else []
-        words += [f"at `{self.at}`"] if self.at else []
-        words += [f'and warns "{self.warns}"'] if self.warns else []
-        words += ["(a known bug)"] if self.bug else []
-        return " ".join(filter(None, words))
-
-
-@dataclass(frozen=True, kw_only=True)
-class Entry(Expected):
-    """What repro.py does from `since` until the next entry, and what fixed.py does meanwhile."""
-
-    since: TorchVersion
-    reported: bool = False
-    fixed: Expected = Expected()
+    @staticmethod
+    def named(name: str, script: str = "repro") -> "CheckId":
+        case, bracket, variant = name.partition("[")
+        if bracket and variant.endswith("]"):
+            return CheckId(case, script, variant[:-1])
+        return CheckId(name, script)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Case:
     path: Path
+    matrix: Matrix = field(compare=False, repr=False)  # the releases on which it is measured
     title: str
     kind: str
     explanation: str
@@ -76,6 +69,14 @@ class Case:
     def name(self) -> str:
         return self.path.name
 
+    @property
+    def case(self) -> "Case":
+        return self
+
+    @property
+    def has_variants(self) -> bool:
+        return (self.path / VARIANTS_FILE).is_file()
+
     def script(self, which: str) -> Path:
         return self.path / f"{which}.py"
 
@@ -86,6 +87,39 @@ class Case:
         """Ties a result to the text that was run, whatever its line endings."""
         return hashlib.sha256(self.source(which).encode()).hexdigest()[:16]
 
-    def timeline(self, device: str) -> tuple[Entry, ...]:
-        """The device's own entries, which may be none."""
+    def fix_diff(self) -> str:
+        """The change from repro.py to fixed.py, as a unified diff."""
+        repro, fixed = (self.source(script).splitlines() for script in SCRIPTS)
+        lines = difflib.unified_diff(repro, fixed, "repro.py", "fixed.py", lineterm="", n=2)
+        return "\n".join(lines)
+
+    def entries(self, device: str) -> tuple[Entry, ...]:
+        """The device's own entries as case.toml has them, which may be none."""
         return self.timelines.get(device, ())
+
+    def timeline(self, device: str) -> Timeline:
+        """The device's own, which may be empty."""
+        return self._timeline_of(device)
+
+    def own_or_borrowed(self, device: str) -> Timeline:
+        timelines = map(self.timeline, (device, *BY_NAME[device].borrows))
+        return next(filter(None, timelines), self.timeline(device))
+
+    @cached_property
+    def _timeline_of(self) -> Callable[[str], Timeline]:
+        return cache(self._make_timeline)
+
+    def _make_timeline(self, device: str) -> Timeline:
+        entries, listed = self.entries(device), self.matrix.listed()
+        # `also_measured` is about the CPU, and is ignored if the case has no CPU entries.
+        patches = self.also_measured if device == CPU.name and entries else ()
+        every_release = sorted({*listed, *patches})
+        ends = [*(entry.since for entry in entries[1:]), self.until]
+        spans = []
+        for entry, end in zip(entries, ends, strict=False):
+            inside = tuple(v for v in every_release if entry.since <= v and (not end or v < end))
+            releases = tuple(v for v in inside if v in self.matrix.releases) or inside
+            last = max(inside, default=entry.since)
+            spans.append(Span(**vars(entry), last=last, ends=end, releases=releases))
+        measured = tuple(sorted({*self.matrix.listed(device), *patches}))
+        return Timeline(device, tuple(spans), measured, self.until)

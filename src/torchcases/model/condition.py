@@ -1,4 +1,4 @@
-"""What is run, and under which conditions."""
+"""How a check is run: its device, its threads and its variables."""
 
 from __future__ import annotations
 
@@ -6,9 +6,9 @@ import re
 import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from torchcases.model.devices import BY_NAME, CPU, Device
+from torchcases.util.text import URL_CREDENTIALS
 
 Variables = tuple[tuple[str, str], ...]
 
@@ -20,28 +20,8 @@ _SECRET_NAME = re.compile(
 )
 # A URL's user and password or its query, and the tokens of well-known services.
 _SECRET_PART = re.compile(
-    r"(?<=://)[^/\s]+(?=@)|(?<=\?)\S*=\S+|\b(?:hf_|gh[pousr]_|github_pat_|sk-|AKIA)[\w-]{16,}"
+    URL_CREDENTIALS + r"|(?<=\?)\S*=\S+|\b(?:hf_|gh[pousr]_|github_pat_|sk-|AKIA)[\w-]{16,}"
 )
-
-
-class CheckId(NamedTuple):
-    """The one key of a check: in pytest's items, in results and in baselines."""
-
-    case: str
-    script: str
-    variant: str = ""
-
-    @property
-    def name(self) -> str:
-        """The `case` of its result, so that a reader of format 1 keeps variants apart."""
-        return f"{self.case}[{self.variant}]" if self.variant else self.case
-
-    @staticmethod
-    def named(name: str, script: str = "repro") -> CheckId:
-        case, bracket, variant = name.partition("[")
-        if bracket and variant.endswith("]"):
-            return CheckId(case, script, variant[:-1])
-        return CheckId(name, script)
 
 
 @dataclass(frozen=True)

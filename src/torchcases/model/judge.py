@@ -1,14 +1,14 @@
-"""The one judge: an expectation and an observation give a verdict. See docs/verdicts.md."""
+"""The judge of cases: an expectation and an observation give a verdict. See docs/verdicts.md."""
 
 import re
 from dataclasses import dataclass, replace
 
-from torchcases.model.case import Expected
 from torchcases.model.expectation import Expectation
 from torchcases.model.messages import breakdown_in
 from torchcases.model.observation import Observation
 from torchcases.model.results import Verdict
 from torchcases.model.symptoms import is_same, symptom_of
+from torchcases.model.timeline import Expected
 from torchcases.util.text import squeeze
 
 

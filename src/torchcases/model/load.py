@@ -1,26 +1,19 @@
-"""Finding case folders and reading case.toml. Nothing in one is ever evaluated."""
+"""Finding case folders, and reading case.toml and tags.txt. Nothing in them is evaluated."""
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from torchcases.errors import FileError, UsageError, shown, suggest
-from torchcases.model.case import (
-    DEFAULT_TIMEOUT,
-    DEVICES,
-    FORMAT,
-    KINDS,
-    OUTCOMES,
-    Case,
-    Entry,
-    Expected,
-)
+from torchcases.model.case import DEFAULT_TIMEOUT, DEVICES, FORMAT, KINDS, OUTCOMES, Case
+from torchcases.model.matrix import Matrix
 from torchcases.model.needs import FEATURES, NEEDS_HELP, is_need
 from torchcases.model.symptoms import read_symptoms
 from torchcases.model.table import Table
-from torchcases.util.files import bundled, checkout, read_script, read_text
+from torchcases.model.timeline import Entry, Expected
+from torchcases.util.files import read_script, read_text
 
 CASE_FILES = ("case.toml", "repro.py", "fixed.py")
 _CASE_KEYS = (
@@ -32,22 +25,6 @@ _CASE_KEYS = (
 _FIXED_KEYS = ("outcome", "type", "message", "at", "link")
 _ENTRY_KEYS = ("since", *_FIXED_KEYS, "warns", "bug", "evidence", "fixed")
 _FIXED_EXAMPLE = '{ outcome = "raises", link = "https://..." }'
-
-
-@dataclass(frozen=True)
-class Corpus:
-    """The cases that load, and an error for each that does not."""
-
-    cases: tuple[Case, ...]
-    errors: tuple[FileError, ...]
-
-
-def cases_root(chosen: Path | None = None) -> Path:
-    """`--cases`, else the cases of the checkout that we stand in, else the bundled ones."""
-    if chosen is not None:
-        return chosen.expanduser().resolve()
-    root = checkout()
-    return root / "cases" if root else bundled("cases")
 
 
 def is_case_folder(path: Path) -> bool:
@@ -70,8 +47,7 @@ def case_folders(root: Path, names: Sequence[str] = ()) -> list[Path]:
                 f"{shown(by_name[folder.name])} and {shown(folder)} have the same name, so their "
                 "results could not be told apart. Rename one."
             )
-    # Shell completion gives `cases/name/`, or a file inside it.
-    paths = [path.parent if path.name in CASE_FILES else path for path in map(Path, names)]
+    paths = list(map(folder_named, names))
     wanted = [path.name for path in paths]
     for typed, path, name in zip(names, paths, wanted, strict=True):
         # A namesake must not run in place of the folder that was pointed at.
@@ -87,6 +63,12 @@ def case_folders(root: Path, names: Sequence[str] = ()) -> list[Path]:
     return [by_name[name] for name in dict.fromkeys(wanted)] if names else folders
 
 
+def folder_named(name: str) -> Path:
+    """Shell completion gives `cases/name/`, or a file inside it."""
+    path = Path(name)
+    return path.parent if path.name in CASE_FILES else path
+
+
 def _cases_under(folder: Path, visited: set[Path]) -> Iterator[Path]:
     """At any depth, as pytest finds them: not in hidden folders or virtual environments."""
     for path in sorted(folder.iterdir()):
@@ -99,29 +81,19 @@ def _cases_under(folder: Path, visited: set[Path]) -> Iterator[Path]:
             yield from _cases_under(path, visited)
 
 
-def load_corpus(folders: Iterable[Path]) -> Corpus:
-    cases, errors = [], []
-    for folder in folders:
-        try:
-            cases.append(load_case(folder))
-        except FileError as error:
-            errors.append(error)
-    return Corpus(tuple(cases), tuple(errors))
-
-
-def load_case(folder: Path) -> Case:
+def read_case(folder: Path, matrix: Matrix) -> Case:
     """A case with no entries loads, so that it can be recorded. Running one is refused."""
     toml, *scripts = paths = [folder / name for name in CASE_FILES]
     for path in paths:
         if not os.path.isfile(path):
             raise FileError(path, f"is missing. A case needs {', '.join(CASE_FILES)}.")
-    case = parse_case(read_text(toml), folder)
+    case = parse_case(read_text(toml), folder, matrix)
     for script in scripts:
         read_script(script)
     return replace(case, symptoms=read_symptoms(folder))
 
 
-def parse_case(text: str, folder: Path) -> Case:
+def parse_case(text: str, folder: Path, matrix: Matrix) -> Case:
     top = Table.parse(text, folder / "case.toml")
     check_format(top)
     top.allow(_CASE_KEYS, _ENTRY_KEYS, "It belongs in an entry, below a [[cpu]] or [[cuda]] line.")
@@ -133,6 +105,7 @@ def parse_case(text: str, folder: Path) -> Case:
     threads = top.number("threads", most=256, whole=True)
     case = Case(
         path=folder,
+        matrix=matrix,
         title=top.string("title"),
         kind=top.string("kind", KINDS),
         explanation=top.string("explanation").strip(),
@@ -227,3 +200,31 @@ def _expected(table: Table, *, bug: bool) -> Expected:
         table.fail("type", 'type must be the name of one exception, such as "RuntimeError".')
     text = {key: table.string(key) for key in ("type", "message", "at", "warns", "link")}
     return Expected(outcomes=outcomes, bug=bug, **text)
+
+
+def listed_tags(folder: Path) -> list[str] | None:
+    """The tags that the folder's tags.txt allows, or None if it has no such file."""
+    path = folder / "tags.txt"
+    if not path.is_file():
+        return None
+    lines = (line.partition("#")[0].split() for line in read_text(path).split("\n"))
+    return [words[0] for words in lines if words]
+
+
+def known_tags(cases: Sequence[Case]) -> set[str]:
+    folders = {case.path.parent for case in cases}
+    listed = {tag for folder in folders for tag in listed_tags(folder) or ()}
+    return listed | {tag for case in cases for tag in case.tags}
+
+
+def refuse_misspelt(tags: Collection[str], known: Collection[str]) -> None:
+    """Beside a right tag, a wrong one would pass unseen. Alone, it selects nothing, which shows."""
+    unknown = [tag for tag in tags if tag not in known]
+    if unknown and len(unknown) < len(tags):
+        remedy = suggest(unknown[0], known) or f" The tags are: {', '.join(sorted(known))}."
+        raise UsageError(f"no case has the tag {unknown[0]!r}.{remedy}")
+
+
+def with_tags(cases: Sequence[Case], tags: Collection[str]) -> list[Case]:
+    """Those that have any of `tags`; all of them, if there are no tags."""
+    return [case for case in cases if not tags or not set(tags).isdisjoint(case.tags)]

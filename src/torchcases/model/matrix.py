@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from torchcases.errors import FileError
+from packaging.version import Version
+
+from torchcases.errors import FileError, UsageError
 from torchcases.model.devices import BY_NAME
 from torchcases.model.versions import TorchVersion, parse_version
-from torchcases.util.files import bundled, checkout, read_text
+from torchcases.util.files import read_text
 
 SOURCES = ("conda-forge", "pypi")
 
@@ -26,6 +28,14 @@ class Release:
 
 
 @dataclass(frozen=True)
+class AskedRelease:
+    """A release that was asked about, and the listed one that stands in for it where need be."""
+
+    asked: TorchVersion
+    listed: TorchVersion
+
+
+@dataclass(frozen=True, eq=False)
 class Matrix:
     releases: Mapping[TorchVersion, Release]
     default: TorchVersion
@@ -39,17 +49,47 @@ class Matrix:
     def nearest(self, version: TorchVersion) -> Release:
         """The entry of the same minor or the next one, whose Python and numpy suit `version`."""
         later = (r for v, r in self.releases.items() if v.release[:2] >= version.release[:2])
-        return next(later, self.releases[max(self.releases)])
+        return next(later, self.releases[self.latest])
 
+    @property
+    def latest(self) -> TorchVersion:
+        return max(self.releases)
 
-def load_matrix(path: Path | None = None) -> Matrix:
-    """By default, that of the checkout that we stand in, else the built-in one, as with cases."""
-    return _read(path, checkout())
+    def version_named(self, word: str) -> TorchVersion:
+        """`2.4` is the listed 2.4.1, and `2.4.0` is itself. Raises ValueError."""
+        if word in ("latest", "default"):
+            return self.latest if word == "latest" else self.default
+        version = parse_version(word)
+        listed = [each for each in self.releases if each.minor == version.minor]
+        return listed[0] if listed and len(Version(word).release) == 2 else version
+
+    def release_named(self, word: str) -> AskedRelease:
+        """For a question to the timelines. Raises UsageError if they cannot answer it."""
+        choose = f"Name one from {min(self.releases).minor} to {self.latest.minor}, or latest."
+        try:
+            asked = self.version_named(word)
+        except ValueError:
+            raise UsageError(f"{word!r} is not a torch release. {choose}") from None
+        listed = [each for each in self.releases if each.minor == asked.minor]
+        if not listed:
+            raise UsageError(
+                f"torch {word} was never measured, so nothing is known of it. {choose}"
+            )
+        return AskedRelease(asked, next((each for each in listed if each >= asked), listed[-1]))
+
+    def is_unlisted_patch(self, version: TorchVersion) -> bool:
+        """Whether it is a release that the matrix leaves out, of a minor that the matrix has."""
+        if version.night or version in self.releases:
+            return False
+        return self.nearest(version).version.minor == version.minor
+
+    def borders_on(self, version: TorchVersion, start: TorchVersion) -> bool:
+        """Whether no listed release lies between `version` and a later `start`."""
+        return not any(version < listed < start for listed in self.releases)
 
 
 @cache
-def _read(path: Path | None, root: Path | None) -> Matrix:
-    path = path or (root / "matrix.toml" if root else bundled("matrix.toml"))
+def read_matrix(path: Path) -> Matrix:
     try:
         data = tomllib.loads(read_text(path))
         releases = [Release(parse_version(v), **row) for v, row in data["releases"].items()]

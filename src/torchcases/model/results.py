@@ -1,6 +1,7 @@
 """The results file, format 1. docs/results.md describes it."""
 
 import json
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field, fields
 from enum import StrEnum
@@ -14,7 +15,7 @@ from torchcases.model.devices import BY_NAME
 from torchcases.model.observation import Observation
 from torchcases.model.shard import Shard
 from torchcases.model.versions import parse_version
-from torchcases.util.files import MIB, read_text, write_text
+from torchcases.util.files import MIB, read_text, require_writable, write_text
 
 FORMAT = 1
 SIZE_LIMIT = 256 * MIB
@@ -79,6 +80,9 @@ class Result:
     output_varies: tuple[str, ...] = ()
     output_ignored: tuple[str, ...] = ()
 
+    def fails(self, strict: bool) -> bool:
+        return self.verdict is not None and self.verdict.fails(strict)
+
     def to_json(self) -> dict[str, Any]:
         own = {name: getattr(self, name) for name in _names(Result) if name != "observed"}
         own["verdict"] = self.verdict and self.verdict.value
@@ -129,7 +133,7 @@ class Run:
 
     @property
     def surprises(self) -> list[Result]:
-        return [r for r in self.results if r.verdict and r.verdict.fails(self.strict)]
+        return [r for r in self.results if r.fails(self.strict)]
 
 
 @dataclass(kw_only=True)
@@ -160,16 +164,17 @@ class Results:
             merged.interrupted |= part.interrupted
         return merged
 
-    def write(self, path: Path) -> None:
+    def write(self, path: str | os.PathLike[str]) -> None:
         runs = [
             vars(run) | {"build": asdict(run.build), "results": [r.to_json() for r in run.results]}
             for run in self.runs
         ]
         data = {"format": FORMAT, **vars(self), "runs": runs}
-        write_text(path, json.dumps(data, indent=1) + "\n")
+        write_text(Path(path), json.dumps(data, indent=1) + "\n")
 
     @staticmethod
-    def read(path: Path) -> "Results":
+    def read(path: str | os.PathLike[str]) -> "Results":
+        path = Path(path)
         remedy = "Make one with `torchcases run --json FILE`."
         try:
             data = json.loads(read_text(path, SIZE_LIMIT))
@@ -240,3 +245,23 @@ _JSON_TYPES: dict[object, tuple[type, ...]] = {
     float: (int, float),
     bool: (bool,),
 }
+
+
+def claim_outputs(results: Iterable[Path], others: Iterable[Path] = ()) -> None:
+    """Refuse a path that cannot be written, and leave no earlier run's file to pass for this one's.
+
+    If this run is killed or refused, its results files say that it did not finish.
+    """
+    results, others = list(results), list(others)
+    for path in (*results, *others):
+        require_writable(path)
+    for path in results:
+        if not path.exists() or _is_plain_file(path):
+            Results(interrupted=True).write(path)
+    for path in filter(_is_plain_file, others):
+        path.resolve().unlink()
+
+
+def _is_plain_file(path: Path) -> bool:
+    """Not /dev/stdout or its like, even where the shell has led that to a file."""
+    return path.is_file() and str(path.parent) not in ("/dev", "/dev/fd", "/proc/self/fd")

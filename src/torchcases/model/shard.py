@@ -1,13 +1,8 @@
-"""Choosing the cases to run: by shard and by tag."""
+"""One job's even share of some names."""
 
 import hashlib
-from collections.abc import Collection, Iterable, Sequence
-from pathlib import Path
+from collections.abc import Iterable
 from typing import NamedTuple
-
-from torchcases.errors import FileError, UsageError, suggest
-from torchcases.model.case import Case
-from torchcases.util.files import read_text
 
 MAX_SHARDS = 256  # the most jobs that a GitHub matrix may have
 
@@ -34,10 +29,6 @@ class Shard(NamedTuple):
     def __str__(self) -> str:
         return f"{self.number}/{self.total}"
 
-    def share_each(self, cases: Iterable[str], apis: Iterable[str]) -> set[str]:
-        """Cases and APIs are shared out apart, so that variants move no case to another shard."""
-        return self.share(cases) | self.share(apis)
-
     def share(self, names: Iterable[str]) -> set[str]:
         """This shard's names. Sizes differ by one at most, and a new name moves few others.
 
@@ -60,42 +51,3 @@ class Shard(NamedTuple):
 
 def _rank(pair: tuple[str, int]) -> bytes:
     return hashlib.sha256(ascii(pair).encode()).digest()
-
-
-def unrecorded(case: Case) -> FileError | None:
-    """A case with no entries loads, so that it can be recorded, but cannot be run."""
-    if case.timelines:
-        return None
-    problem = f"has no timeline. Run `torchcases record {case.name}`."
-    return FileError(case.path / "case.toml", problem)
-
-
-def listed_tags(folder: Path) -> list[str] | None:
-    """The tags that the folder's tags.txt allows, or None if it has no such file."""
-    path = folder / "tags.txt"
-    if not path.is_file():
-        return None
-    lines = (line.partition("#")[0].split() for line in read_text(path).split("\n"))
-    return [words[0] for words in lines if words]
-
-
-def known_tags(cases: Sequence[Case]) -> set[str]:
-    folders = {case.path.parent for case in cases}
-    listed = {tag for folder in folders for tag in listed_tags(folder) or ()}
-    return listed | {tag for case in cases for tag in case.tags}
-
-
-def refuse_misspelt(tags: Collection[str], known: Collection[str]) -> None:
-    """Beside a right tag, a wrong one would pass unseen. Alone, it selects nothing, which shows."""
-    unknown = [tag for tag in tags if tag not in known]
-    if unknown and len(unknown) < len(tags):
-        remedy = suggest(unknown[0], known) or f" The tags are: {', '.join(sorted(known))}."
-        raise UsageError(f"no case has the tag {unknown[0]!r}.{remedy}")
-
-
-def with_tags(cases: Sequence[Case], tags: Collection[str]) -> list[Case]:
-    """Those that have any of `tags`; all of them, if there are no tags."""
-    if not tags:
-        return list(cases)
-    refuse_misspelt(tags, known_tags(cases))
-    return [case for case in cases if not set(tags).isdisjoint(case.tags)]

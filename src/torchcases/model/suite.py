@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,8 +10,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from torchcases.errors import UsageError, shown
-from torchcases.model.condition import CheckId
-from torchcases.model.load import case_folders, cases_root, check_format
+from torchcases.model.load import check_format
 from torchcases.model.table import Table
 from torchcases.util.files import read_text
 
@@ -120,22 +119,3 @@ def only_suite(found: Iterable[Suite | None]) -> Suite | None:
         first, second = (shown(suite.root / FILE) for suite in suites[:2])
         raise UsageError(f"{first} and {second} are different suites. Run one at a time.")
     return suites[0] if suites else None
-
-
-def default_builds(suite: Suite | None, torch: list[str], pythons: list[str]) -> list[str]:
-    """`torch`, or the suite's builds if neither it nor `pythons` names one."""
-    return list(suite.torch) if suite and not torch and not pythons else torch
-
-
-def cases_for(names: Sequence[str]) -> Path | None:
-    """The cases of the suite that we stand in, unless only the built-in ones have those names."""
-    if (suite := suite_around(Path.cwd())) is None:
-        return None
-    wanted = {CheckId.named(name).case for name in names}
-    if wanted and wanted <= _names_in(cases_root()) - _names_in(suite.cases):
-        return None
-    return suite.cases
-
-
-def _names_in(root: Path) -> set[str]:
-    return {folder.name for folder in case_folders(root)} if root.is_dir() else set()

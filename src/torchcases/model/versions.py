@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cache, total_ordering
+from functools import cache, cached_property, total_ordering
 
 from packaging.version import Version
 
@@ -20,10 +20,14 @@ class TorchVersion:
     def minor(self) -> str:
         return "{}.{}".format(*self.release)
 
+    def has_reached(self, start: TorchVersion) -> bool:
+        """A nightly counts as its release, unless `start` is a night too."""
+        return start <= (self if start.night else TorchVersion(self.release))
+
     def __lt__(self, other: TorchVersion) -> bool:
         return self._key < other._key
 
-    @property
+    @cached_property
     def _key(self) -> tuple[tuple[int, int, int], bool, int]:
         return self.release, self.night is None, self.night or 0
 

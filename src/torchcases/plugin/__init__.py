@@ -3,6 +3,7 @@
 It has no entry point, since flags such as --device would clash with those of other projects.
 """
 
+import re
 from collections.abc import Generator
 from pathlib import Path
 
@@ -11,13 +12,20 @@ import pytest
 from torchcases.engine.settings import default_jobs
 from torchcases.errors import Error
 from torchcases.model.devices import BY_NAME
-from torchcases.model.load import CASE_FILES, is_case_folder
+from torchcases.model.load import (
+    CASE_FILES,
+    case_folders,
+    is_case_folder,
+    known_tags,
+    refuse_misspelt,
+)
+from torchcases.model.results import claim_outputs
 from torchcases.options import add_build_options, add_judging_options
 from torchcases.plugin.builds import BUILDS, SessionBuilds
 from torchcases.plugin.collector import COLLECTOR, ResultCollector
 from torchcases.plugin.nodes import CaseFile, CaseFolder, CaseItem, Reported
-from torchcases.plugin.tags import check_tags
-from torchcases.running.outputs import claim_outputs
+from torchcases.project import Project
+from torchcases.running.selection import in_shard
 from torchcases.util.text import printable
 
 
@@ -25,7 +33,13 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add = parser.getgroup("torchcases").addoption
     add_build_options(add)
     add_judging_options(add)
-    add("--variant", action="append", default=[], metavar="ID", help="of its case, only this one")
+    add(
+        "--variant",
+        action="append",
+        default=[],
+        metavar="ID",
+        help="of its case, only this one; the case's own name keeps its scripts too (repeatable)",
+    )
     add("--strict-wording", action="store_true", help="fail on a verdict of reworded too")
 
 
@@ -69,15 +83,9 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> CaseFile |
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
     ours = [item for item in items if isinstance(item, CaseItem)]
-    tags = set(config.option.tag)
-    names = {item.case.name for item in ours if not tags or tags.intersection(item.case.tags)}
-    kept = [item for item in ours if item.case.name in names]
-    if shard := config.option.shard:
-        apis = {item: item.variants[0].api.name for item in kept if item.variants}
-        cases = (item.case.name for item in kept if item not in apis)
-        share = shard.share_each(cases, apis.values())
-        kept = [item for item in kept if apis.get(item, item.case.name) in share]
-    if dropped := set(ours) - set(kept):
+    kept = in_shard([item.subject for item in ours], config.option.shard)
+    names = {subject.name for subject in kept}
+    if dropped := {item for item in ours if item.subject.name not in names}:
         config.hook.pytest_deselected(items=list(dropped))
         items[:] = [item for item in items if item not in dropped]
     # One build after another, so that each is installed, imported and discarded once.
@@ -97,3 +105,29 @@ def pytest_runtest_makereport(
         # xdist carries a report's extra attributes to the controller.
         vars(report)["torchcases"] = item.report(report)
     return report
+
+
+_OPERATORS = ("and", "or", "not")
+
+
+def check_tags(config: pytest.Config) -> None:
+    """Raises UsageError. A tag is right if a case beside the chosen ones has it."""
+    marks = [
+        word for word in re.findall(r"[^\s()]+", config.option.markexpr) if word not in _OPERATORS
+    ]
+    if len(config.option.tag) < 2 and len(marks) < 2:
+        return
+    roots = {
+        _cases_folder_of(Path(argument.partition("::")[0]).resolve()) for argument in config.args
+    }
+    folders = [folder for root in roots if root.is_dir() for folder in case_folders(root)]
+    tags = known_tags(Project().cases_in(folders))
+    refuse_misspelt(config.option.tag, tags)
+    if not tags.isdisjoint(marks):
+        registered = {re.split(r"[:(]", line)[0].strip() for line in config.getini("markers")}
+        refuse_misspelt(marks, tags | registered)
+
+
+def _cases_folder_of(path: Path) -> Path:
+    folder = path if path.is_dir() else path.parent
+    return folder.parent if is_case_folder(folder) else folder

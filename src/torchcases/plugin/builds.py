@@ -11,18 +11,15 @@ from typing import Any
 import pytest
 
 from torchcases.builds.build import Build, Target
-from torchcases.builds.targets import choose_targets
-from torchcases.engine.engine import Engine
 from torchcases.engine.runner import Runner
 from torchcases.errors import CannotRun, Error
-from torchcases.model.case import Case
-from torchcases.model.condition import CheckId
+from torchcases.model.case import Case, CheckId
 from torchcases.model.load import is_case_folder
 from torchcases.model.results import Result
-from torchcases.model.suite import default_builds, only_suite, suite_of_cases
-from torchcases.options import settings_from
+from torchcases.model.suite import only_suite, suite_of_cases
+from torchcases.options import engine_from
+from torchcases.project import Project
 from torchcases.util.text import printable
-from torchcases.variants.load import Questions
 from torchcases.variants.question import Variant
 
 Wanted = Sequence[tuple[Case, str]]
@@ -47,9 +44,8 @@ class SessionBuilds:
         options = config.option
         paths = (Path(argument.partition("::")[0]) for argument in config.args)
         self.suite = only_suite(map(suite_of_cases, paths))
-        self.engine = Engine(
-            options.device,
-            replace(settings_from(options), suite=self.suite),
+        self.engine = replace(
+            engine_from(options, self.suite),
             discard=options.discard and self.runs_ahead,
             as_nightly=options.as_nightly,
             strict=options.strict_wording,
@@ -57,7 +53,7 @@ class SessionBuilds:
             shard=str(options.shard or ""),
             with_variants=options.variants and not options.no_variants,
         )
-        self.questions = Questions()
+        self.project = Project()  # pytest finds the folders, so its own root goes unused
         self._coming: list[Variant] = []  # these run together, when the first is asked for
         self._judged: dict[Variant, Result | None] = {}
         self._facts: tuple[object, dict[str, Any]] = None, {}
@@ -75,9 +71,9 @@ class SessionBuilds:
     @cached_property
     def targets(self) -> list[Target]:
         try:
-            options, env = self._options, self.engine.settings.env
-            torch = default_builds(self.suite, options.torch, options.python)
-            return choose_targets(torch, options.python, options.device, env=env)
+            return self.engine.targets(
+                self.project.matrix, self._options.torch, self._options.python
+            )
         except Error as error:
             if not self.runs_ahead:  # an xdist worker can report only through a failed item
                 label = "+".join(self._options.torch) or "local"

@@ -9,8 +9,7 @@ import pytest
 from torchcases.errors import Error, Exit
 from torchcases.model.results import BuildRecord, Result, Results, Run, build_from_json
 from torchcases.plugin.builds import BUILDS
-from torchcases.report.groups import one_for_each_group
-from torchcases.running.summary import summarise
+from torchcases.running.summary import one_for_each_group, summarise
 from torchcases.util.text import printable
 
 _MOST_REPEATS = 100  # variants that fail as another does

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 from torchcases.errors import Error
-from torchcases.model.matrix import load_matrix
 from torchcases.model.observation import Observation
 from torchcases.model.versions import TorchVersion
 from torchcases.util.text import shorten
@@ -25,7 +24,7 @@ def bad_entries(
     """For each bad entry, its new and changed variants, and one error."""
     new = [variant for variant in timelines if variant.history is None]
     never_start = {variant for variant in new if _is_absent(timelines[variant])}
-    # One question may not suit a call, as out= does not suit most. A sound call suits some.
+    # An entry is blamed only if it fails in every question, since most APIs lack out=, for one.
     sound_calls = {variant.call for variant in variants if variant.history}
     sound_calls |= {variant.call for variant in new if variant not in never_start}
 
@@ -57,7 +56,7 @@ def _was_absent(variant: Variant) -> bool:
     recorded = variant.question.recorded.get(variant.label)
     if recorded is None:
         return False
-    return _is_absent(recorded.history.by_release("cpu", load_matrix().listed()))
+    return _is_absent(recorded.history.by_release("cpu", variant.case.matrix.listed()))
 
 
 def _error(variant: Variant, version: TorchVersion, seen: Observation) -> Error:

@@ -5,22 +5,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from torchcases.errors import Error, Exit
-from torchcases.model.case import Case, Entry, Expected
-from torchcases.model.expectation import Expectation, entry_at, expect
+from torchcases.model.case import Case
+from torchcases.model.expectation import Expectation, expect, is_unmeasured_patch
 from torchcases.model.judge import judge, matches
 from torchcases.model.matrix import Matrix
-from torchcases.model.measured import (
-    borders_on,
-    is_unlisted_patch,
-    is_unmeasured_patch,
-    measured_releases,
-)
 from torchcases.model.messages import choose_fragment, line_fragment
 from torchcases.model.observation import Observation
 from torchcases.model.results import Verdict
+from torchcases.model.timeline import Entry, Expected, entry_at
 from torchcases.model.versions import TorchVersion
-from torchcases.record.rewordings import merge_rewordings
-from torchcases.record.warnings import shows, telling_warning
+from torchcases.record.wording import merge_rewordings, shows, telling_warning
 
 _NOT_THERE_YET = re.compile(
     r"(module '?torch[\w.]*'?|'(Tensor|torch[\w.]*)' object) has no attribute|No module named"
@@ -62,21 +56,20 @@ def derive(
     case: Case,
     device: str,
     measured: Measurements,
-    matrix: Matrix,
     *,
     accept_regression: bool = False,
     link: str = "",
 ) -> tuple[Entry, ...]:
     """The new timeline. Releases that were not measured keep what the old one says of them."""
-    old = case.timeline(device)
+    old, matrix = case.entries(device), case.matrix
     if old:
         measured = _without_stray_patches(measured, old[0].since, matrix)
     for version, measurement in measured.items():
         _refuse_flaky(version, measurement, entry_at(old, version))
     if not accept_regression:
-        _refuse_worse(case, device, measured, matrix)
+        _refuse_worse(case, device, measured)
     points: dict[TorchVersion, Entry] = {}
-    for version in (*measured_releases(case, device, matrix), *(entry.since for entry in old)):
+    for version in (*case.timeline(device).releases, *(entry.since for entry in old)):
         entry = entry_at(old, version)
         if entry and version not in measured and (not case.earliest or version >= case.earliest):
             points[version] = entry
@@ -85,7 +78,7 @@ def derive(
     for version in sorted({*points, *applicable}):
         if version in applicable:
             following = None
-            if is_unmeasured_patch(case, device, version, matrix):
+            if is_unmeasured_patch(case, device, version):
                 following = _entry_after(old, version, matrix)
             maker = _EntryMaker(case, old, applicable, version, link, following)
             points[version] = maker.entry(previous)
@@ -105,14 +98,14 @@ def _without_stray_patches(
     return {
         version: measurement
         for version, measurement in measured.items()
-        if not (is_unlisted_patch(version, matrix) and skipped and version < skipped[-1])
+        if not (matrix.is_unlisted_patch(version) and skipped and version < skipped[-1])
     }
 
 
 def _entry_after(old: Sequence[Entry], patch: TorchVersion, matrix: Matrix) -> Entry | None:
     """The next entry, if its change may have come as early as this patch release."""
     following = next((entry for entry in old if entry.since > patch), None)
-    return following if following and borders_on(patch, following.since, matrix) else None
+    return following if following and matrix.borders_on(patch, following.since) else None
 
 
 def _from_the_start(
@@ -124,7 +117,8 @@ def _from_the_start(
     """Without the early releases on which the fix fails or the repro's feature does not exist."""
     versions = sorted(measured)
     works = [v for v in versions if measured[v].fix_works]
-    # An absence is what the case is about if its wordings quote it, or if no release is without it.
+    # Releases that lack the API are skipped, unless that error is the case's subject. It is if
+    # the case's wordings quote it, or if every release gives it.
     starts = [
         v
         for v in works
@@ -158,15 +152,15 @@ def _refuse_flaky(version: TorchVersion, measurement: Measurement, old: Entry | 
             )
 
 
-def _refuse_worse(case: Case, device: str, measured: Measurements, matrix: Matrix) -> None:
+def _refuse_worse(case: Case, device: str, measured: Measurements) -> None:
     for version in sorted(measured):
         for script in ("repro", "fixed"):
-            plan = expect(case, script, version, device, matrix)
+            plan = expect(case, script, version, device)
             seen: Observation = getattr(measured[version], script)[0]
             if not isinstance(plan, Expectation):
                 continue
             # Nothing was known of an old patch release. One newer than the matrix may regress.
-            if plan.unmeasured and version < max(matrix.releases):
+            if plan.unmeasured and version < case.matrix.latest:
                 continue
             plan = replace(plan, incidental=measured[version].fixed[0].warnings)
             if judge(plan, seen).verdict is Verdict.REGRESSION:

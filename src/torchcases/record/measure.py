@@ -19,11 +19,12 @@ from torchcases.engine.needs import lack_of
 from torchcases.engine.runner import Runner
 from torchcases.engine.settings import Script
 from torchcases.errors import CannotRun, shown
-from torchcases.model.case import DEVICES, SCRIPTS, Case, Entry
-from torchcases.model.expectation import has_ended
+from torchcases.model.case import DEVICES, SCRIPTS, Case
+from torchcases.model.devices import CPU
 from torchcases.model.observation import Observation
 from torchcases.model.results import Result, Run, Verdict
 from torchcases.model.symptoms import is_same, symptom_of
+from torchcases.model.timeline import Entry
 from torchcases.model.versions import TorchVersion, parse_version
 from torchcases.record.derive import Measurement, Refusal
 from torchcases.record.symptoms import derive_symptoms
@@ -59,7 +60,9 @@ class Samples:
 
 
 def applies(case: Case, version: TorchVersion) -> bool:
-    return not has_ended(case, version) and (case.earliest is None or version >= case.earliest)
+    return not case.timeline(CPU.name).has_ended(version) and (
+        case.earliest is None or version >= case.earliest
+    )
 
 
 class Sampler(Samples):
@@ -86,7 +89,7 @@ class Sampler(Samples):
             self._measure_on(target, runner, cases[target])
 
         done: dict[Target, CannotRun | None] = {}
-        self._engine.each_usable(list(cases), work, done, "Measuring patch releases")
+        self._engine.each(list(cases), work, done, "Measuring patch releases")
         return {target: error for target, error in done.items() if error}
 
     def _measure_on(self, target: Target, runner: Runner, cases: Sequence[Case]) -> None:
@@ -95,7 +98,7 @@ class Sampler(Samples):
         self._target_of[runner.version] = target
         if runner.probed.mid_cycle:
             self.mid_cycle.add(runner.version)
-        if runner.probed.may_preload and not runner.settings.fresh:
+        if runner.probed.may_preload(cases[0].matrix.latest) and not runner.settings.fresh:
             self._may_preload.add(runner.version)
         rounds = rounds_to_record(len(self._targets), fresh=self._engine.settings.fresh)
         fit = [c for c in cases if applies(c, runner.version) and not lack_of(runner, c)]
@@ -112,7 +115,7 @@ class Sampler(Samples):
 
         for case, entries in timelines:
             measured = self.of(case)
-            for version, script in ends_to_confirm(case.timeline(device), entries, list(measured)):
+            for version, script in ends_to_confirm(case.entries(device), entries, list(measured)):
                 add(version, self._fresh_sample, case, script)
             old = case.symptoms.get(device, {})
             if not self._engine.discard:  # its builds are gone

@@ -7,14 +7,14 @@ from dataclasses import replace
 from itertools import pairwise
 
 from torchcases.builds.build import Target
-from torchcases.builds.published import releases_between
+from torchcases.builds.index import releases_between
 from torchcases.builds.store import Store
 from torchcases.builds.targets import ReleaseTarget
 from torchcases.errors import CannotRun
-from torchcases.model.case import Case, Entry
+from torchcases.model.case import Case
 from torchcases.model.devices import CPU
 from torchcases.model.matrix import Matrix
-from torchcases.model.measured import borders_on, is_unlisted_patch, measured_releases
+from torchcases.model.timeline import Entry
 from torchcases.model.versions import TorchVersion, parse_version
 from torchcases.record.measure import Sampler, applies
 from torchcases.util.text import printable
@@ -47,12 +47,12 @@ class PatchSearch:
                 self._measure(wanted)
 
     def _named(self, case: Case) -> list[TorchVersion]:
-        starts = (entry.since for entry in case.timeline(CPU.name) if not entry.reported)
-        return [v for v in (*case.also_measured, *starts) if is_unlisted_patch(v, self._matrix)]
+        starts = (entry.since for entry in case.entries(CPU.name) if not entry.reported)
+        return [v for v in (*case.also_measured, *starts) if self._matrix.is_unlisted_patch(v)]
 
     def _next_steps(self, case: Case, entries: Sequence[Entry]) -> Iterator[TorchVersion]:
         """For each change that has unmeasured releases just before it, the one to try next."""
-        known = {*measured_releases(case, CPU.name, self._matrix), *self._sampler.of(case)}
+        known = {*case.timeline(CPU.name).releases, *self._sampler.of(case)}
         for before, entry in zip([None, *entries], entries, strict=False):
             below = max((version for version in known if version < entry.since), default=None)
             if below is None or entry.reported or entry.since.night:
@@ -73,7 +73,7 @@ class PatchSearch:
         for case, version in sorted(wanted, key=lambda pair: pair[1]):
             if self._is_new(case, version):
                 self._tried[case.name].add(version)
-                cases[ReleaseTarget(version, CPU.name)].append(case)
+                cases[ReleaseTarget(version, CPU.name, self._matrix)].append(case)
         for target, error in self._sampler.measure_also(cases).items():
             self._unusable.add(parse_version(target.label))
             _note(f"torch {target.label} was not measured: {error}")
@@ -93,7 +93,7 @@ class PatchSearch:
     def _look_up(self, low: TorchVersion, high: TorchVersion) -> list[TorchVersion]:
         if not self._lookup_failed:
             try:
-                return releases_between(low, high)
+                return releases_between(low, high, self._matrix)
             except CannotRun as error:
                 self._lookup_failed = True
                 _note(f"boundaries may be inexact, since patch releases are unknown: {error}")
@@ -101,19 +101,22 @@ class PatchSearch:
 
 
 def also_measured(
-    case: Case, measured: Collection[TorchVersion], start: TorchVersion, matrix: Matrix
+    case: Case, measured: Collection[TorchVersion], start: TorchVersion
 ) -> tuple[TorchVersion, ...]:
     """The key's new value, for a CPU timeline that now begins at `start`."""
-    versions = sorted({*measured_releases(case, CPU.name, matrix), *measured})
-    patches = (v for v in versions if is_unlisted_patch(v, matrix) and applies(case, v))
-    return tuple(version for version in patches if borders_on(version, start, matrix))
+    matrix = case.matrix
+    versions = sorted({*case.timeline(CPU.name).releases, *measured})
+    patches = (v for v in versions if matrix.is_unlisted_patch(v) and applies(case, v))
+    return tuple(version for version in patches if matrix.borders_on(version, start))
 
 
 def _installed_patches(matrix: Matrix) -> list[TorchVersion]:
     stored = (each for each in Store().stored() if each.version and not each.is_prerelease)
     versions = {parse_version(each.version) for each in stored}
     return [
-        v for v in versions if is_unlisted_patch(v, matrix) and ReleaseTarget(v, CPU.name).installed
+        v
+        for v in versions
+        if matrix.is_unlisted_patch(v) and ReleaseTarget(v, CPU.name, matrix).installed
     ]
 
 

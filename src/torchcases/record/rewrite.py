@@ -5,15 +5,15 @@ import re
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import tomlkit
 from tomlkit.items import Array
 
 from torchcases.errors import FileError
-from torchcases.model.case import DEVICES, Case, Entry, Expected
+from torchcases.model.case import DEVICES, Case
 from torchcases.model.load import parse_case
+from torchcases.model.timeline import Entry, Expected
 from torchcases.util.files import read_bytes, write_text
 
 _HEADER = re.compile(rf"(?:^[ \t]*#.*\n)*^[ \t]*\[\[[ \t]*({'|'.join(DEVICES)})[ \t]*\]\]", re.M)
@@ -30,7 +30,7 @@ class _EntryText:
 
 def rewrite(text: str, case: Case, device: str, entries: Sequence[Entry]) -> str:
     """`text`, from which `case` was read, with `entries` as the device's timeline."""
-    old = case.timeline(device)
+    old = case.entries(device)
     if tuple(entries) == old:
         return text
     head, blocks = _split(text)
@@ -54,16 +54,17 @@ def rewrite(text: str, case: Case, device: str, entries: Sequence[Entry]) -> str
     others = [block.text for block in blocks if block.device != device]
     parts = [head, *written, *others] if device == DEVICES[0] else [head, *others, *written]
     result = "\n\n".join(part.strip("\n") for part in parts) + "\n"
-    if parse_case(result, case.path) != replace(
+    if parse_case(result, case.path, case.matrix) != replace(
         case, timelines={**case.timelines, device: tuple(entries)}
     ):
         raise FileError(path, _UNSAFE)
     return result
 
 
-def with_list(text: str, folder: Path, key: str, values: Sequence[object]) -> str:
-    """`text`, the case.toml in `folder`, with `values` under a key of the whole case."""
-    case = parse_case(text, folder)
+def with_list(text: str, case: Case, key: str, values: Sequence[Any]) -> str:
+    """`text`, a case.toml of `case`, with `values` under a key of the whole case."""
+    case = parse_case(text, case.path, case.matrix)
+    changed: dict[str, Any] = {key: tuple(values)}
     old = getattr(case, key)
     if tuple(values) == old:
         return text
@@ -79,8 +80,8 @@ def with_list(text: str, folder: Path, key: str, values: Sequence[object]) -> st
     if isinstance(array := document.get(key), Array) and len(f"{key} = {array.as_string()}") > 100:
         array.multiline(True)
     result = tomlkit.dumps(document).rstrip("\n") + "\n\n" + text[len(head) :]
-    if vars(parse_case(result, folder)) != vars(case) | {key: tuple(values)}:
-        raise FileError(folder / "case.toml", _UNSAFE)
+    if parse_case(result, case.path, case.matrix) != replace(case, **changed):
+        raise FileError(case.path / "case.toml", _UNSAFE)
     return result
 
 

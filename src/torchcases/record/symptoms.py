@@ -4,9 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 
 import tomlkit
 
-from torchcases.model.case import Entry
-from torchcases.model.expectation import entry_at
 from torchcases.model.symptoms import Symptoms, is_same, symptom_of
+from torchcases.model.timeline import Entry, entry_at
 from torchcases.model.versions import TorchVersion
 from torchcases.record.derive import Measurements
 

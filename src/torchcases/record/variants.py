@@ -12,16 +12,19 @@ from torchcases.engine.engine import Engine
 from torchcases.engine.runner import Runner
 from torchcases.engine.variants import can_run
 from torchcases.errors import CannotRun, Error
+from torchcases.lint.variants import lint_entries
 from torchcases.model.case import DEVICES
-from torchcases.model.matrix import load_matrix
+from torchcases.model.matrix import Matrix
 from torchcases.model.observation import Observation
 from torchcases.model.results import Results, Verdict
 from torchcases.model.versions import TorchVersion, parse_version
+from torchcases.project import Project
 from torchcases.record.bad_entries import bad_entries
 from torchcases.record.derive import Refusal
+from torchcases.record.request import RecordRequest
 from torchcases.util.files import write_text
-from torchcases.util.text import count
-from torchcases.variants.history import FILE, History, Recorded, States, as_toml
+from torchcases.util.text import count, printable
+from torchcases.variants.history import FILE, History, Recorded, States, as_toml, expected_states
 from torchcases.variants.question import Question, Variant
 from torchcases.variants.states import ABSENT, FAILURES, OK, judge_state, state_of
 
@@ -51,7 +54,7 @@ class VariantStates:
 
     def timeline(self, variant: Variant) -> dict[TorchVersion, States]:
         """What was recorded before, with these measurements over it."""
-        found = dict(_by_release(variant.history, self.device))
+        found = dict(_by_release(variant.history, self.device, variant.case.matrix))
         for version in sorted(self.states):
             if states := self.states[version].get(variant):
                 if variant in self.fix_fails[version] and all(
@@ -63,11 +66,35 @@ class VariantStates:
 
 
 @cache
-def _by_release(history: History | None, device: str) -> dict[TorchVersion, States]:
-    return history.by_release(device, load_matrix().listed()) if history else {}
+def _by_release(history: History | None, device: str, matrix: Matrix) -> dict[TorchVersion, States]:
+    return history.by_release(device, matrix.releases) if history else {}
 
 
-def measure(
+def record_variants(project: Project, engine: Engine, request: RecordRequest) -> list[Error]:
+    """Gives an error for whatever could not be recorded."""
+    subjects = project.subjects(project.cases(request.names), request.names, with_variants=True)
+    variants = [each for each in subjects if isinstance(each, Variant)]
+    problems: list[Error] = [*project.errors, *lint_entries(variants)]
+    if not variants and not problems:
+        raise CannotRun("none of these cases has a variants.toml, so nothing was recorded.")
+    found = []
+    if request.files:
+        if not (found := _adopt(list(map(Results.read, request.files)), variants)):
+            raise CannotRun(
+                "those files hold no plain run of today's variants. Run with --variants."
+            )
+    elif not problems:
+        targets = engine.targets(project.matrix, request.torch, request.pythons, default=["all"])
+        found = [_measure(engine, targets, variants, only_gaps=request.only_gaps)]
+    for measured in found:
+        outcomes = list(_save(measured, variants, request))
+        problems += [each for each in outcomes if isinstance(each, Error)]
+        lines = [each for each in outcomes if isinstance(each, str)]
+        print(printable("\n".join(lines or ["No variant was recorded."])), flush=True)
+    return problems
+
+
+def _measure(
     engine: Engine, targets: Sequence[Target], variants: Sequence[Variant], *, only_gaps: bool
 ) -> VariantStates:
     """With `only_gaps`, a variant runs only where it has no measurement yet."""
@@ -90,14 +117,18 @@ def measure(
         version = version_of[target] = runner.version
         wanted = variants
         if only_gaps:
-            wanted = [v for v in wanted if version not in _by_release(v.history, engine.device)]
+            wanted = [
+                v
+                for v in wanted
+                if version not in _by_release(v.history, engine.device, v.case.matrix)
+            ]
         chosen = [variant for variant, lack in can_run(runner, wanted).items() if not lack]
         sample(runner, chosen, alone=False)
         doubtful = [v for v in chosen if OK not in found.states[version].get(v, [OK])]
         for variant, seen in observe_variants(runner, doubtful, "fixed").items():
             if seen.outcome != "ok":
                 found.fix_fails[version].add(variant)
-                if version >= load_matrix().default:
+                if version >= variant.case.matrix.default:
                     found.fix_errors[variant] = version, seen
         if engine.discard:  # the build will be gone before its neighbours are known
             sample(runner, [v for v in doubtful if found.states[version][v] & FAILURES], alone=True)
@@ -118,13 +149,13 @@ def measure(
     return found
 
 
-def adopt(files: Sequence[Results], variants: Sequence[Variant]) -> list[VariantStates]:
+def _adopt(files: Sequence[Results], variants: Sequence[Variant]) -> list[VariantStates]:
     """From another machine's results, for each device. A row of an older script is passed over."""
     by_name = {variant.name: variant for variant in variants}
     found: dict[str, VariantStates] = {}
     for run, result in Results.merge(files):
         variant, seen = by_name.get(result.case), result.observed
-        if variant is None or seen is None or seen.fault or result.digest != variant.digest:
+        if variant is None or seen is None or seen.fault or result.digest != variant.digest():
             continue
         if run.device in DEVICES and not run.condition.flags and result.verdict != Verdict.FLAKY:
             own = found.setdefault(run.device, VariantStates(run.device))
@@ -133,18 +164,19 @@ def adopt(files: Sequence[Results], variants: Sequence[Variant]) -> list[Variant
     return list(found.values())
 
 
-def save(
-    found: VariantStates, variants: Sequence[Variant], *, accept_regression: bool, dry_run: bool
+def _save(
+    found: VariantStates, variants: Sequence[Variant], request: RecordRequest
 ) -> Iterator[str | Error]:
     """Write each case's file. Gives a line for each, and an error for what is refused."""
-    listed = load_matrix().listed()
     measured = found.among(variants)
     timelines = {variant: found.timeline(variant) for variant in measured}
     refused: set[Variant] = set()
     for group, error in bad_entries(variants, timelines, found.fix_errors):
         refused.update(group)
         yield error
-    if not accept_regression and (worse := [v for v in measured if _has_regressed(found, v)]):
+    if not request.accept_regression and (
+        worse := [v for v in measured if _has_regressed(found, v)]
+    ):
         refused.update(worse)
         yield Refusal(
             f"{count(len(worse), 'variant')} got worse, such as {worse[0].name}. "
@@ -159,13 +191,13 @@ def save(
         recorded = {k: each for k, each in question.recorded.items() if k in question.variants}
         for variant in own:
             history = (variant.history or History()).replacing(
-                found.device, timelines[variant], listed
+                found.device, timelines[variant], variant.case.matrix.releases
             )
-            recorded[variant.label] = Recorded(variant.digest, history)
+            recorded[variant.label] = Recorded(variant.digest(), history)
         state = "unchanged"
         if (text := as_toml(recorded)) != before:
-            state = "would change" if dry_run else "recorded"
-            if not dry_run:
+            state = "would change" if request.dry_run else "recorded"
+            if not request.dry_run:
                 write_text(question.case.path / FILE, text)
                 question.recorded = recorded
         failing = sum(bool(timelines[v][max(timelines[v])] & FAILURES) for v in own)
@@ -205,7 +237,7 @@ def _has_regressed(found: VariantStates, variant: Variant) -> bool:
     for version, states in found.states.items():
         if variant.history is None or variant not in states:
             continue
-        expected = variant.history.expected(found.device, version, load_matrix().listed())
+        expected = expected_states(variant.timeline(found.device), version, variant.case.matrix)
         if not expected or ABSENT in expected:
             continue
         passes = variant not in found.fix_fails[version]

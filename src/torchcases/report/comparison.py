@@ -1,28 +1,30 @@
 """Results against a baseline: what is new, what goes on, what recovered and what went missing."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from torchcases.errors import Exit
-from torchcases.model.case import Case
-from torchcases.model.condition import CheckId
+from torchcases.model.case import Case, CheckId
 from torchcases.model.expectation import Skip, expect
-from torchcases.model.matrix import load_matrix
 from torchcases.model.results import Results, Run, Verdict
 from torchcases.model.versions import parse_version
-from torchcases.report.completeness import is_judged, missing_shards, superseded_by, with_conditions
-from torchcases.report.groups import find_case, group_findings, group_gaps
+from torchcases.project import Project
 from torchcases.report.history import (
     Job,
     Key,
     ResultsByCheck,
     RunResult,
     as_results,
+    is_judged,
+    missing_shards,
     results_by_check,
     split,
+    superseded_by,
+    with_conditions,
     worth_keeping,
 )
-from torchcases.variants.load import Questions
+from torchcases.running.summary import leader_of
+from torchcases.variants.groups import and_the_rest, grouped
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,11 @@ class Surprise:
     last_good: RunResult | None = None
     rechecked: bool = True  # if not, `now` is the last time that it ran
     others: tuple[str, ...] = ()  # variants that it stands for
+
+    @property
+    def version_range(self) -> str:
+        good = self.last_good.run.build.version if self.last_good else "not in the baseline"
+        return f"last good {good}, first bad {self.first_bad.run.build.version}"
 
 
 @dataclass(frozen=True)
@@ -75,7 +82,7 @@ class Report:
 def compare_with_baseline(
     results: Results,
     baseline: Results | None,
-    cases: Mapping[str, Case],
+    project: Project,
     expected: Sequence[Job] = (),
 ) -> Report:
     """`expected` is the jobs that should have reported; without it, those of the baseline."""
@@ -105,7 +112,7 @@ def compare_with_baseline(
     ]
     for key, results_now in current.items():
         _sort_out(found, key, past.get(key, []), results_now)
-    _find_gaps(found, {key: seen for key, seen in past.items() if key not in current}, cases)
+    _find_gaps(found, {key: seen for key, seen in past.items() if key not in current}, project)
     retired = {gap.key for gap in found.retired}
     kept = {
         key: worth_keeping(past.get(key, []), current.get(key, []))
@@ -113,9 +120,9 @@ def compare_with_baseline(
         if key not in retired
     }
     found.next_baseline = as_results(kept, [*jobs, *expected])
-    found.new, found.ongoing = group_findings(found.new), group_findings(found.ongoing)
-    found.recovered, found.reworded = map(group_findings, (found.recovered, found.reworded))
-    found.lost, found.retired = group_gaps(found.lost), group_gaps(found.retired)
+    found.new, found.ongoing = _group_findings(found.new), _group_findings(found.ongoing)
+    found.recovered, found.reworded = map(_group_findings, (found.recovered, found.reworded))
+    found.lost, found.retired = _group_gaps(found.lost), _group_gaps(found.retired)
     for findings in (found.new, found.ongoing):
         findings.sort(key=lambda f: (f.now.result.verdict is not Verdict.REGRESSION, f.key.case))
     return found
@@ -187,26 +194,25 @@ def _sort_out(found: Report, key: Key, past: list[RunResult], current: list[RunR
         found.recovered.append(replace(_finding(key, past, past[-1]), now=current[-1]))
 
 
-def _find_gaps(found: Report, absent: ResultsByCheck, cases: Mapping[str, Case]) -> None:
+def _find_gaps(found: Report, absent: ResultsByCheck, project: Project) -> None:
     runs = {Job.of(run): run for run in found.results.runs if not run.error}
     results = {Key(Job.of(run), r.case, r.script): r for run, r in found.results}
     # Unless these are the cases that ran, one's absence from them does not mean its removal.
     same_cases = not found.results.errors and all(
-        CheckId.named(key.case).case in cases for key in results
+        CheckId.named(key.case).case in project.cases_by_name for key in results
     )
-    questions = Questions()
     for key, past in absent.items():
         run, is_variant = runs.get(key.job), bool(CheckId.named(key.case).variant)
         # A job without a run is reported whole, once. One without variants did not ask for them.
         if run and (run.variants or not is_variant):
-            skipped, case = results.get(key), find_case(cases, key.case, questions)
+            skipped, case = results.get(key), project.find(key.case)
             gap = LostCheck(key, past[-1], (skipped and skipped.reason) or "it has no result")
             if same_cases and case is None:
                 found.retired.append(replace(gap, reason="the case has been removed"))
                 continue
             # Hosted runners come with and without AVX-512, by chance.
             by_chance = skipped is not None and skipped.skip == "processor"
-            if by_chance or (case and not is_variant and _no_longer_applies(case, key.script, run)):
+            if by_chance or (isinstance(case, Case) and _no_longer_applies(case, key.script, run)):
                 found.retired.append(gap)
                 continue
             found.lost.append(gap)
@@ -219,4 +225,24 @@ def _no_longer_applies(case: Case, script: str, run: Run) -> bool:
         version = parse_version(run.build.version)
     except ValueError:
         return False
-    return isinstance(expect(case, script, version, run.device, load_matrix()), Skip)
+    return isinstance(expect(case, script, version, run.device), Skip)
+
+
+def _group_findings(findings: Sequence[Surprise]) -> list[Surprise]:
+    found = []
+    for group in grouped(
+        findings, lambda f: f.key.case, lambda f: (f.key.job, f.first_bad.result.verdict)
+    ):
+        leader = leader_of([finding.now.result for finding in group])
+        first = next(finding for finding in group if finding.key.case == leader.case)
+        if others := tuple(finding.key.case for finding in group if finding is not first):
+            first = replace(first, now=RunResult(first.now.run, leader), others=others)
+        found.append(first)
+    return found
+
+
+def _group_gaps(gaps: Sequence[LostCheck]) -> list[LostCheck]:
+    return [
+        replace(group[0], reason=group[0].reason + and_the_rest([gap.key.case for gap in group]))
+        for group in grouped(gaps, lambda gap: gap.key.case, lambda gap: (gap.key.job, gap.reason))
+    ]

@@ -1,11 +1,13 @@
 """What each job has seen of each script. A baseline is this, kept as a results file."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from torchcases.model.condition import Condition
 from torchcases.model.results import BuildRecord, Result, Results, Run
+from torchcases.model.shard import Shard
 from torchcases.model.versions import TorchVersion, parse_version
 
 
@@ -58,7 +60,7 @@ class RunResult:
 
     @property
     def bad(self) -> bool:
-        return bool(self.result.verdict and self.result.verdict.fails(self.run.strict))
+        return self.result.fails(self.run.strict)
 
 
 ResultsByCheck = dict[Key, list[RunResult]]
@@ -113,3 +115,45 @@ def as_results(history: ResultsByCheck, jobs: Iterable[Job]) -> Results:
             env=dict(condition.env),
         )
     return Results(runs=list(runs.values()))
+
+
+def with_conditions(named: Iterable[Job], earlier: Iterable[Job], now: Iterable[Job]) -> list[Job]:
+    """A job that is named by its device alone stands for each condition that it ran under.
+
+    Those are the baseline's conditions, or this run's if the baseline lacks the job.
+    """
+    before, current = _by_device(earlier), _by_device(now)
+    jobs = (each for job in named for each in before[job] or current[job] or [job])
+    return list(dict.fromkeys(jobs))
+
+
+def _by_device(jobs: Iterable[Job]) -> dict[Job, list[Job]]:
+    groups: dict[Job, list[Job]] = defaultdict(list)
+    for job in jobs:
+        groups[Job(job.torch, Condition.named(job.device).device.name)].append(job)
+    return groups
+
+
+def is_judged(run: Run) -> bool:
+    """A sweep's run is not."""
+    return not run.ran or any(result.verdict for result in run.results)
+
+
+def superseded_by(run: Run, past: ResultsByCheck) -> RunResult | None:
+    """A result in the baseline that is of a later build than `run`, or from a later run."""
+    for key, (now, *_) in results_by_check([run]).items():
+        for then in past.get(key, ()):
+            ran_later = "" < run.started < then.run.started
+            if then.version > now.version or (then.version == now.version and ran_later):
+                return then
+    return None
+
+
+def missing_shards(runs: Sequence[Run]) -> Iterator[tuple[Job, Shard]]:
+    present: dict[tuple[Job, int], set[int]] = defaultdict(set)
+    for run in runs:
+        if run.shard:
+            shard = Shard.parse(run.shard)
+            present[Job.of(run), shard.total].add(shard.number)
+    for (job, total), numbers in present.items():
+        yield from ((job, Shard(n, total)) for n in range(1, total + 1) if n not in numbers)

@@ -3,16 +3,18 @@
 import re
 import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 from textwrap import indent
 
 from torchcases.errors import shown
 from torchcases.model.case import Case
-from torchcases.model.condition import CheckId
 from torchcases.model.devices import BY_NAME
-from torchcases.model.load import cases_root
 from torchcases.model.results import BuildRecord, Result
 from torchcases.model.versions import parse_version
+from torchcases.project import built_in
 from torchcases.util.text import printable
+from torchcases.variants.groups import and_the_rest
+from torchcases.variants.question import Subject
 
 
 def describe_build(build: BuildRecord, device: str) -> str:
@@ -29,22 +31,19 @@ def describe_build(build: BuildRecord, device: str) -> str:
     return f"torch {build.version} on {device}" + (f" ({known})" if known else "")
 
 
-def rerun_command(case: Case, flags: Sequence[str]) -> str:
-    return shlex.join(["torchcases", "run", case.name, *_cases_flag(case), *flags])
-
-
 def _cases_flag(case: Case) -> list[str]:
-    return [] if case.path.parent == cases_root() else ["--cases", shown(case.path.parent)]
+    return [] if case.path.parent == built_in("cases") else ["--cases", shown(case.path.parent)]
 
 
-def explain_failure(case: Case, result: Result, build: BuildRecord, device: str, rerun: str) -> str:
+def _explain(subject: Subject, result: Result, build: BuildRecord, device: str, rerun: str) -> str:
     seen = result.observed
     assert seen is not None
+    case = subject.case
     script = shown(case.script(result.script))
-    if CheckId.named(case.name).variant:
-        script = shlex.join(["torchcases", "show", case.name, *_cases_flag(case)])
+    if subject is not case:
+        script = shlex.join(["torchcases", "show", subject.name, *_cases_flag(case)])
     rows = [
-        ("case", case.title),
+        ("case", subject.title),
         ("script", script),
         ("expected", result.expected),
         ("observed", seen.describe(400)),
@@ -64,6 +63,22 @@ def explain_failure(case: Case, result: Result, build: BuildRecord, device: str,
         # The bar keeps a line of output from being read as a command to the CI runner.
         lines += ["", "  Output:", indent(seen.output.rstrip(), "  | ", lambda _: True)]
     return printable("\n".join(lines))
+
+
+def explain_surprises(
+    subjects: Sequence[Subject],
+    surprises: Sequence[Result],
+    build: BuildRecord,
+    device: str,
+    flags: Sequence[str],
+) -> str:
+    """The first surprise in full, and the names of the others."""
+    first, *others = sorted(surprises, key=lambda r: not (r.observed and r.observed.fresh))
+    subject = next(each for each in subjects if each.name == first.case)
+    first = replace(first, reason=first.reason + and_the_rest([r.case for r in surprises]))
+    rerun = shlex.join(["torchcases", "run", subject.name, *_cases_flag(subject.case), *flags])
+    text = _explain(subject, first, build, device, rerun)
+    return text + "".join(printable(f"\n  also      {each.case}") for each in others)
 
 
 def commits_link(older: BuildRecord, newer: BuildRecord, released: tuple[bool, bool]) -> str:

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-from torchcases.diff.changes import is_silent, next_sound
-from torchcases.model.case import Case, Entry
+from torchcases.model.case import Case
 from torchcases.model.devices import BY_NAME
-from torchcases.model.expectation import entry_at
-from torchcases.model.matrix import load_matrix
 from torchcases.model.results import Result, Run, Verdict
+from torchcases.model.timeline import Span, entry_at
 from torchcases.model.versions import TorchVersion, parse_version
 from torchcases.util.text import count, printable, squeeze
 
@@ -36,14 +34,9 @@ def list_silent_bugs(run: Run, cases: Sequence[Case]) -> str:
     return printable("\n".join(lines))
 
 
-def _timeline(case: Case, device: str) -> tuple[Entry, ...]:
-    timelines = map(case.timeline, (device, *BY_NAME[device].borrows))
-    return next(filter(None, timelines), ())
-
-
-def _silent_bugs(case: Case, device: str) -> list[Entry]:
-    entries = _timeline(case, device) if BY_NAME[device].argument in case.devices else ()
-    return [entry for entry in entries if entry.bug and is_silent(entry)]
+def _silent_bugs(case: Case, device: str) -> list[Span]:
+    spans = case.own_or_borrowed(device) if BY_NAME[device].argument in case.devices else ()
+    return [span for span in spans if span.bug and span.is_silent]
 
 
 def _shows_bug(result: Result) -> bool:
@@ -53,20 +46,19 @@ def _shows_bug(result: Result) -> bool:
 
 
 def _fix(case: Case, device: str, version: TorchVersion, *, is_known: bool) -> str:
-    entries, bugs = _timeline(case, device), _silent_bugs(case, device)
-    here = entry_at(entries, version)
+    timeline, bugs = case.own_or_borrowed(device), _silent_bugs(case, device)
+    here = entry_at(timeline.spans, version)
     # An unlisted release may already have the bug that was first measured on the next one.
-    limit = next((listed for listed in load_matrix().listed() if listed >= version), version)
+    limit = next((listed for listed in case.matrix.releases if listed >= version), version)
     bug = here if here in bugs else next((e for e in bugs if version < e.since <= limit), None)
     if bug is None and is_known:  # a build from before the fix, in the cycle that brought it
         bug = next((e for e in reversed(bugs) if e.since < version), None)
     if bug is None:
         return "the timeline does not expect it on this release, so no fix is known"
-    sound = next_sound(entries, bug)
-    if sound is None:
+    if (fix := timeline.fix_of(bug)) is None:
         return "no release is known to fix it"
-    text = f"fixed in {sound.since}" + " (reported)" * sound.reported
-    if back := next((later for later in bugs if later.since > sound.since), None):
-        again = next_sound(entries, back)
+    text = f"fixed in {fix.since} (reported)" if fix.reported else f"fixed in {fix.since}"
+    if back := next((later for later in bugs if later.since > fix.since), None):
+        again = timeline.fix_of(back)
         text += f", back in {back.since}" + (f", fixed again in {again.since}" if again else "")
     return text if case.timeline(device) else f"{text} on the CPU; not measured on {device}"

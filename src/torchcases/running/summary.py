@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import zip_longest
 
+from torchcases.model.case import CheckId
 from torchcases.model.results import Result, Results, Run, Verdict
 from torchcases.model.versions import parse_version
-from torchcases.report.groups import one_for_each_group, plain_results
 from torchcases.util.text import count, printable, shorten
+from torchcases.variants.groups import and_the_rest, api_of, grouped
 
 # Worst last: a case's cell shows the worse of its two scripts.
 _SYMBOLS = {
@@ -28,12 +30,27 @@ _BY_VERDICT = {word: symbol for symbol, word in _SYMBOLS.items()} | {"known-bug"
 _WIDE_HEADINGS = 6
 
 
+def one_for_each_group(results: Sequence[Result]) -> list[Result]:
+    """Each is one that was confirmed, if any was, and its reason tells of the rest."""
+    return [leader_of(group) for group in grouped(results, lambda r: r.case, lambda r: r.verdict)]
+
+
+def leader_of(group: Sequence[Result]) -> Result:
+    confirmed = (r for r in group if api_of(r.case) and r.observed and r.observed.fresh)
+    first = next(confirmed, group[0])
+    return replace(first, reason=first.reason + and_the_rest([r.case for r in group]))
+
+
+def plain_results(run: Run) -> list[Result]:
+    return [result for result in run.results if not CheckId.named(result.case).variant]
+
+
 def summarise(results: Results) -> str:
     runs = results.runs
     lines = [*grid(runs), ""] if len(runs) > 1 else []
     lines += [f"{_name(run)}: {describe_counts(run)}" for run in runs]
     for run in runs:
-        notable = [r for r in run.results if (r.verdict and r.verdict.fails(strict=True)) or r.note]
+        notable = [r for r in run.results if r.fails(strict=True) or r.note]
         for result in one_for_each_group(notable):
             where = f"{result.case} {result.script}, {_name(run)}"
             why = shorten(result.reason or result.note, 400)
@@ -126,14 +143,14 @@ def _name(run: Run) -> str:
     return f"torch {run.build.version} on {run.condition.name}"
 
 
-def _counts(tally: Counter[Verdict | None]) -> str:
-    return ", ".join(f"{tally[verdict]} {verdict}" for verdict in Verdict if tally[verdict])
+def _in_words(counts: Counter[Verdict | None]) -> str:
+    return ", ".join(f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict])
 
 
 def describe_counts(run: Run) -> str:
     plain = Counter(result.verdict for result in plain_results(run))
     variants = Counter(result.verdict for result in run.results) - plain
-    parts = [_counts(plain), f"variants: {_counts(variants)}" if variants else ""]
+    parts = [_in_words(plain), f"variants: {_in_words(variants)}" if variants else ""]
     text = "; ".join(filter(None, parts))
     if run.error:
         text = ", ".join(filter(None, [text, f"could not run: {run.error}"]))

@@ -2,24 +2,96 @@
 
 import gc
 import signal
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from dataclasses import dataclass, field
 from multiprocessing import get_context
 from pathlib import Path
+from typing import NamedTuple
 
 from torchcases.errors import CannotRun, FileError, shown
 from torchcases.model.case import Case
+from torchcases.project import Project
+from torchcases.scan.apis import short_name
 from torchcases.scan.concerns import Concern, Query, case_concerns
 from torchcases.scan.discovery import find_files
-from torchcases.scan.one_file import FileResult, FileScanner
-from torchcases.scan.silencing import ScanSettingsFinder
-from torchcases.scan.triggers import Triggers, read_triggers
+from torchcases.scan.silencing import EVERY_CASE, ScanSettingsFinder, read_comments
+from torchcases.scan.sources import read_source
+from torchcases.scan.statements import find_uses
+from torchcases.scan.triggers import TriggerMatch, TriggerMatcher, Triggers, read_triggers
 from torchcases.scan.variants import variant_concerns
-from torchcases.variants.load import Questions, has_variants
+
+
+class Place(NamedTuple):
+    concern: int  # its position among the scanner's
+    cell: int | None
+    line: int
+    api: str
+    doubt: str
+    is_evident: bool
+    unseen: str
+
+
+@dataclass
+class FileResult:
+    is_read: bool = False
+    places: list[Place] = field(default_factory=list)
+    silenced: int = 0
+    problems: list[tuple[str, int | None]] = field(default_factory=list)  # each with its line
+    bad_comments: list[tuple[str, str]] = field(default_factory=list)  # the place, and the problem
+
+
+class FileScanner:
+    def __init__(self, concerns: Sequence[Concern], device: str, cases: Collection[str]) -> None:
+        self._concerns, self._cases = concerns, cases
+        pairs = ((number, each) for number, c in enumerate(concerns) for each in c.triggers)
+        self._matcher = TriggerMatcher(pairs, device)
+
+    def scan(self, path: Path, ignored: set[str]) -> FileResult:
+        try:
+            source = read_source(path)
+            matches = self._one_for_each_line(
+                list(self._matcher.matches(find_uses(source.statements)))
+            )
+        except FileError as error:
+            return FileResult(problems=[(error.problem, error.line)])
+        except RecursionError:
+            return FileResult(problems=[("is nested too deeply to follow. Exclude it.", None)])
+        result = FileResult(True, problems=[(problem, None) for problem in source.problems])
+        comments, result.bad_comments = read_comments(source, self._cases)
+        for number, (use, doubt, is_evident, unseen) in matches:
+            concern, (first, last) = self._concerns[number], use.lines
+            names = ignored.union(*(each for n, each in comments.items() if first <= n <= last))
+            if names & {EVERY_CASE, concern.name, concern.case.name}:
+                result.silenced += 1
+            else:
+                cell, line = source.locate(use.line)
+                api = short_name(use.api)
+                doubt = ", and ".join(filter(None, [doubt, concern.doubt]))
+                result.places.append(Place(number, cell, line, api, doubt, is_evident, unseen))
+        return result
+
+    def _one_for_each_line(
+        self, matches: list[tuple[int, TriggerMatch]]
+    ) -> list[tuple[int, TriggerMatch]]:
+        """Several triggers or variants of one bug may match there, and the strongest is kept."""
+
+        def weakness(pair: tuple[int, TriggerMatch]) -> tuple[bool, bool, bool, int]:
+            concern, match = self._concerns[pair[0]], pair[1]
+            return bool(match.doubt), not concern.is_silent, not match.is_evident, len(concern.name)
+
+        kept: dict[tuple[str, str, str, int], tuple[int, TriggerMatch]] = {}
+        for number, match in sorted(matches, key=weakness):
+            concern = self._concerns[number]
+            key = concern.case.name, concern.title, concern.change, match.use.line
+            kept.setdefault(key, (number, match))
+        return list(kept.values())
+
 
 _Task = tuple[Path, set[str]]  # a file, and the cases that its project ignores there
 _FILES_IN_A_CHUNK = 16
+_RECURSION_LIMIT = 4000  # a long chain of `+` or `elif` is a deep tree
 _workers_scanner: FileScanner
 
 
@@ -58,10 +130,21 @@ class Scan:
     bad_comments: list[str] = field(default_factory=list)
     without_triggers: list[str] = field(default_factory=list)  # cases that were not looked for
 
+    def fails(self, least: str) -> bool:
+        """A bug that goes away is no reason to fail. A file that was not read may hold anything."""
+        if least == "never":
+            return False
+        findings = (each for each in self.findings if each.concern.change != "lost")
+        return bool(self.unread) or any(each.is_likely or least == "possible" for each in findings)
 
-def scan(paths: Sequence[Path], cases: Sequence[Case], query: Query, jobs: int) -> Scan:
+
+def scan(paths: Sequence[Path], project: Project, query: Query, jobs: int) -> Scan:
     """Raises FileError for a missing path, bad triggers or bad settings."""
-    concerns = list(_concerns(cases, query))
+    cases = project.cases()
+    if not cases and not project.errors:
+        raise CannotRun(f"{shown(project.root)} holds no cases, so there is nothing to look for.")
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
+    concerns = list(_concerns(project, cases, query))
     result = Scan(query, without_triggers=[c.name for c in concerns if not c.triggers])
     names = {case.name for case in cases}
     settings = ScanSettingsFinder(names)
@@ -79,16 +162,21 @@ def scan(paths: Sequence[Path], cases: Sequence[Case], query: Query, jobs: int) 
             f"{file}:{place}: in this comment, {problem}" for place, problem in own.bad_comments
         )
         result.findings += (Finding(concerns[p.concern], file, *p[1:]) for p in own.places)
+    if not (result.scanned or result.excluded or result.unread):
+        raise CannotRun(
+            f"{', '.join(map(shown, paths))}: no Python file or notebook to scan. Check the path."
+        )
     result.findings.sort(key=_urgency)
     return result
 
 
-def _concerns(cases: Sequence[Case], query: Query) -> Iterator[Concern]:
+def _concerns(project: Project, cases: Sequence[Case], query: Query) -> Iterator[Concern]:
     triggers = {case.name: own for case in cases if (own := read_triggers(case.path))}
-    yield from case_concerns([case for case in cases if not has_variants(case)], triggers, query)
-    questions = Questions()
-    for case in filter(has_variants, cases):
-        yield from variant_concerns(questions.of(case), triggers.get(case.name, Triggers()), query)
+    yield from case_concerns([case for case in cases if not case.has_variants], triggers, query)
+    for case in (each for each in cases if each.has_variants):
+        yield from variant_concerns(
+            project.question(case), triggers.get(case.name, Triggers()), query
+        )
 
 
 def _scan_each(scanner: FileScanner, tasks: Sequence[_Task], jobs: int) -> Iterator[FileResult]:

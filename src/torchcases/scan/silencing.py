@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from torchcases.errors import suggest
-from torchcases.model.condition import CheckId
+from torchcases.model.case import CheckId
 from torchcases.model.table import Table
 from torchcases.scan.sources import Source, place_in_file
 from torchcases.util.files import decode_loosely, read_bytes

@@ -5,72 +5,58 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from torchcases.model.condition import CheckId
+from torchcases.diff.changes import Change, variant_change
+from torchcases.model.timeline import Span
 from torchcases.scan.apis import full_name, parameters
 from torchcases.scan.concerns import Concern, Query
 from torchcases.scan.conditions import Predicate
 from torchcases.scan.triggers import Trigger, Triggers
 from torchcases.util.text import squeeze
 from torchcases.variants.catalogue import Api
-from torchcases.variants.history import History, describe
-from torchcases.variants.question import Question, syntax_problem
-from torchcases.variants.states import ABSENT, FAILURES
-from torchcases.variants.triage import BUG, NO_REPORT
+from torchcases.variants.history import describe
+from torchcases.variants.question import Question, Variant, syntax_problem
+from torchcases.variants.triage import NO_REPORT
 
-_SILENT = {"wrong", "wrong gradient"}
 _FAMILIES = ("torch", "torch.Tensor", "torch.nn", "torch.nn.functional")
 
 
 def variant_concerns(question: Question, own: Triggers, query: Query) -> Iterator[Concern]:
-    """From the timelines alone, since making every variant would take seconds."""
-    case, triage = question.case, question.triage
     asked = set(map(full_name, {label.partition("-")[0] for label in question.recorded}))
-    failure = cache(lambda history: _failure(history, query))
-    for label, recorded in question.recorded.items():
-        if not (found := failure(recorded.history)):
+    for variant in question.failing():
+        change, ruling = _variant_change(variant, query), variant.ruling
+        is_dropped = any(question.triage.is_dropped(variant.name, s.listed) for s in query.sides)
+        if change is None or change.bug is None or is_dropped:
             continue
-        name = CheckId(case.name, "repro", label).name
-        ruling = triage.ruling_on(name)
-        api = question.catalogue.apis.get(label.partition("-")[0])
-        is_dropped = any(triage.is_dropped(name, side.listed) for side in query.sides)
-        if api is None or is_dropped or (ruling and ruling.kind != BUG):
-            continue
-        change, states, symptom, releases = found
+        symptom = _variant_symptom(change.bug)
+        if query.new and change.before and change.after:
+            pairs = zip((change.before, change.after), query.sides, strict=True)
+            symptom = "; ".join(f"{_variant_symptom(span)} on {side.asked}" for span, side in pairs)
+        releases = f"{change.bug.first_to_last}; {change.timeline.outlook(change.bug)}"
         yield Concern(
-            name=name,
-            case=case,
-            title=squeeze(ruling.text if ruling else case.title),
-            change=change,
-            is_silent=not _SILENT.isdisjoint(states),
+            name=variant.name,
+            case=question.case,
+            title=squeeze(ruling.text if ruling else question.case.title),
+            change=change.direction,
+            is_silent=change.silent,
             symptom=symptom,
             releases=releases if ruling else f"{releases} (not triaged)",
             remedy=own.remedy or "Compare with the fix that `torchcases show` prints.",
             link=ruling.link if ruling and ruling.link != NO_REPORT else "",
-            triggers=(_trigger(api, label.split("-"), own.variants, asked),),
+            triggers=(_trigger(variant.api, variant.label.split("-"), own.variants, asked),),
         )
 
 
-def _failure(history: History, query: Query) -> tuple[str, frozenset[str], str, str] | None:
-    """The change, the failing states, the symptom and the releases; None if there is no news."""
-    measured = [history.measured(query.device, side.listed) or frozenset() for side in query.sides]
-    failing = [number for number, states in enumerate(measured) if states & FAILURES]
-    if len(failing) != 1 or any(not states or ABSENT in states for states in measured):
-        return None
-    version, states = query.sides[failing[0]].listed, measured[failing[0]]
-    ranges = history.ranges[query.device]
-    span = next(each for each in ranges if each.first <= version <= each.last)
-    fixes = (each for each in ranges if each.first > version and not each.states & FAILURES)
-    fix = next(fixes, None)
-    releases = f"{span.releases}; {f'fixed in {fix.first}' if fix else 'no fix is recorded'}"
-    if query.new is None:
-        return "", states, _symptom(states), releases
-    pairs = zip(measured, query.sides, strict=True)
-    symptom = "; ".join(f"{_symptom(each)} on {side.asked}" for each, side in pairs)
-    return ("lost", "gained")[failing[0]], states, symptom, releases
+def _variant_change(variant: Variant, query: Query) -> Change | None:
+    if query.new:
+        return variant_change(variant, query.device, query.old, query.new)
+    timeline = variant.timeline(query.device)
+    return Change(variant, timeline, "", None, timeline.measured_at(query.old.listed))
 
 
-def _symptom(states: frozenset[str]) -> str:
-    return describe({"wrong": "wrong result", "ok": "works"}.get(each, each) for each in states)
+def _variant_symptom(span: Span) -> str:
+    return describe(
+        {"wrong": "wrong result", "ok": "works"}.get(each, each) for each in span.outcomes
+    )
 
 
 def _trigger(api: Api, labels: list[str], limits: Sequence[Trigger], asked: set[str]) -> Trigger:

@@ -1,22 +1,83 @@
 """All that the pages are made from, read once."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from torchcases.diff.changes import resolve
 from torchcases.errors import FileError
 from torchcases.model.case import Case
-from torchcases.model.matrix import load_matrix
+from torchcases.model.devices import CPU
 from torchcases.model.results import Results
+from torchcases.model.timeline import Timeline
 from torchcases.model.versions import TorchVersion
+from torchcases.project import Project
 from torchcases.scan.apis import full_name
 from torchcases.scan.variants import family_of
 from torchcases.site.case_apis import CaseApis, apis_of
-from torchcases.site.grid import Grid, Row
-from torchcases.site.variant_sets import VariantSet, variant_sets
-from torchcases.variants.load import Questions, has_variants
+from torchcases.site.grid import Cell, Grid, Row
+from torchcases.variants.history import describe
+from torchcases.variants.question import Variant
+from torchcases.variants.states import OK, REFUSES
+from torchcases.variants.triage import Ruling
+
+# The outcome that a cell shows for each state, worst first.
+_OUTCOMES = {
+    **dict.fromkeys(("wrong", "wrong gradient"), "wrong"),
+    "crash": "crash",
+    "hang": "hang",
+    **dict.fromkeys(("breaks down", "raises", "raises in backward", REFUSES), "raises"),
+    OK: "ok",
+}
+
+
+@dataclass(frozen=True)
+class VariantSet:
+    variants: Sequence[Variant]
+
+    @property
+    def example(self) -> Variant:
+        """Its API, case, timelines and ruling are those of all."""
+        return self.variants[0]
+
+    @property
+    def api(self) -> str:
+        return self.example.api.name
+
+    @property
+    def ruling(self) -> Ruling | None:
+        return self.example.ruling
+
+    @property
+    def has_bug(self) -> bool:
+        return any(span.bug for timeline in self.example.timelines for span in timeline)
+
+    @property
+    def tried_on(self) -> list[TorchVersion]:
+        """On the CPU."""
+        return [version for span in self.example.timeline(CPU.name) for version in span.releases]
+
+    @property
+    def fails_on(self) -> list[TorchVersion]:
+        return [v for span in self.example.timeline(CPU.name) if span.bug for v in span.releases]
+
+
+def variant_sets(variants: Iterable[Variant]) -> list[VariantSet]:
+    groups: dict[Hashable, list[Variant]] = defaultdict(list)
+    for variant in variants:
+        groups[variant.case.name, variant.api.name, variant.history, variant.ruling].append(variant)
+    return list(map(VariantSet, groups.values()))
+
+
+def cell_of(timeline: Timeline, version: TorchVersion) -> Cell:
+    if not timeline.was_measured(version):
+        return Cell(evidence="unrun", text="not recorded")
+    if (span := timeline.at(version)) is None:
+        return Cell(evidence="absent", text="its fix does not pass yet")
+    outcome = next((shown for state, shown in _OUTCOMES.items() if state in span.outcomes), None)
+    if outcome is None:
+        return Cell(evidence="unrun", text="torch answered, but the reference has no answer")
+    return Cell(evidence="measured", outcome=outcome, bug=span.bug, text=describe(span.outcomes))
 
 
 @dataclass
@@ -52,21 +113,21 @@ def _total(counts: Iterable[tuple[Iterable[TorchVersion], int]]) -> Counter[Torc
 class SiteData:
     """A file that cannot be read goes to `errors`, and the rest is shown without it."""
 
-    def __init__(self, results: Results, cases: Sequence[Case]) -> None:
-        self.results, self.matrix = results, load_matrix()
-        self.cases = sorted(cases, key=lambda case: case.name)
+    def __init__(self, results: Results, project: Project) -> None:
+        self.results, self.matrix = results, project.matrix
+        self._project, self.errors = project, project.errors
+        self.cases = sorted(project.cases(), key=lambda case: case.name)
         self.grid = Grid(results, self.matrix)
         self.recorded = Grid(Results(), self.matrix)  # the timelines alone
         self._rows: dict[tuple[str, str], Row] = {}
         self.releases = {version: self._name(version) for version in self.matrix.listed()}
-        variants, self.errors = Questions().variants(self.cases)
-        self.sets = variant_sets(variants, self.matrix.listed())
+        self.sets = variant_sets(project.variants(self.cases))
         self.buggy_sets = [each for each in self.sets if each.has_bug]
         self.case_apis = {case.name: self._apis_of(case) for case in self.cases}
         self.apis = self._apis()
         self.sets_of_case: dict[str, list[VariantSet]] = defaultdict(list)
         for each in self.sets:
-            self.sets_of_case[each.case.name].append(each)
+            self.sets_of_case[each.example.case.name].append(each)
 
     def recorded_row(self, case: Case, device: str) -> Row:
         if (case.name, device) not in self._rows:
@@ -75,14 +136,14 @@ class SiteData:
 
     def _name(self, version: TorchVersion) -> str:
         """A release goes by its minor in URLs, so that a link outlives the next patch."""
-        is_its_minor = resolve(version.minor, self.matrix).listed == version
+        is_its_minor = self.matrix.version_named(version.minor) == version
         return version.minor if is_its_minor else str(version)
 
     def _apis_of(self, case: Case) -> CaseApis:
         try:
-            return CaseApis() if has_variants(case) else apis_of(case)
+            return CaseApis() if case.has_variants else apis_of(case)
         except FileError as error:
-            self.errors.append(error)
+            self._project.note(error)
             return CaseApis()
 
     def _apis(self) -> dict[str, ApiPage]:

@@ -1,14 +1,15 @@
-"""What is known of each case on each release, and how it is known."""
+"""What is known of each case on each release, as cells, and as bars of like cells."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 
-from torchcases.model.case import Case, Entry
+from torchcases.model.case import Case
 from torchcases.model.devices import BY_NAME
-from torchcases.model.expectation import entry_at, has_ended
 from torchcases.model.matrix import Matrix
 from torchcases.model.results import Result, Results, Run, Verdict
+from torchcases.model.timeline import Entry
 from torchcases.model.versions import TorchVersion, parse_version
 from torchcases.util.text import shorten
 
@@ -46,7 +47,8 @@ class Cell:
 
     @property
     def classes(self) -> str:
-        names = [self.evidence, self.outcome, "bug" * self.bug, "surprise" * self.surprise]
+        marks = {"bug": self.bug, "surprise": self.surprise}
+        names = [self.evidence, self.outcome, *(name for name, is_set in marks.items() if is_set)]
         return " ".join(filter(None, names))
 
 
@@ -89,19 +91,19 @@ class Grid:
         return Row(case, device, tuple(cells), tuple(each for here in seen for each in here))
 
     def _from_timeline(self, case: Case, device: str, column: Column) -> Cell:
-        entries, version = case.timeline(device), column.version
+        timeline, version = case.timeline(device), column.version
         if any(run.error and run.device == device for run in column.runs):
             return Cell(evidence="unrun", text="not run: the build could not be used")
-        if not entries or version is None or version not in self._matrix.releases:
+        if not timeline or version is None or version not in self._matrix.releases:
             return Cell(evidence="unrun", text="not run")
-        entry = None if has_ended(case, version) else entry_at(entries, version)
+        entry = timeline.at(version)
         if entry is None:
-            if BY_NAME[device].borrows and version < entries[0].since:
+            if BY_NAME[device].borrows and version < timeline[0].since:
                 return Cell(evidence="unrun", text="not run")
             return Cell(evidence="absent", text="the case does not apply")
         if entry.reported:
             return _from_entry(entry, "reported", "reported, not measured")
-        if version != entry.since and version not in self._matrix.listed(device):
+        if not timeline.was_measured(version):
             return Cell(evidence="unrun", text="not run")
         if self._has_runs:
             return _from_entry(entry, "recorded", "recorded earlier, not run this time")
@@ -114,21 +116,17 @@ def _from_entry(entry: Entry, evidence: str, how: str) -> Cell:
     return Cell(evidence=evidence, outcome=outcome, bug=entry.bug, text=text)
 
 
-def is_surprise(run: Run, result: Result) -> bool:
-    return bool(result.verdict and result.verdict.fails(run.strict))
-
-
 def _is_outside(case: Case, device: str, version: TorchVersion | None) -> bool:
     """Whether the case starts after that release, or has ended by it."""
     timelines = [case.timeline(name) for name in (device, *BY_NAME[device].borrows)]
     if version is None or not any(timelines):
         return False
-    return has_ended(case, version) or not any(entry_at(each, version) for each in timelines)
+    return not any(timeline.at(version) for timeline in timelines)
 
 
 def _from_results(seen: Sequence[Seen], outside: bool) -> Cell:
     """A surprise from either script, else what repro.py did."""
-    surprises = [result for run, result in seen if is_surprise(run, result)]
+    surprises = [result for run, result in seen if result.fails(run.strict)]
     repros = [result for _, result in seen if result.script == "repro" and result.observed]
     result = next(iter(surprises + repros), None)
     if result is None:
@@ -163,3 +161,51 @@ def _column_for(run: Run, matrix: Matrix) -> Column:
         version = next((v for v in matrix.listed() if v.minor == version.minor), version)
     heading = f"{version.minor} dev{str(version.night)[-4:]}" if version.night else str(version)
     return Column(str(version), heading, version)
+
+
+_COLUMNS_FOR_RELEASES, _COLUMNS_FOR_WORDS = 4, 7
+_BUGS = {"wrong": "silent bug", "raises": "bug: error", "crash": "bug: crash", "hang": "bug: hang"}
+_OTHERS = {"ok": "works", "wrong": "pitfall", "raises": "error"}
+_EVIDENCE = {
+    "recorded": "recorded earlier",
+    "reported": "reported, never measured",
+    "unrun": "not run",
+    "absent": "does not apply",
+}
+
+
+@dataclass(frozen=True)
+class Bar:
+    columns: Sequence[Column]
+    cell: Cell  # of the last column; the others may differ in their text
+
+    @property
+    def words(self) -> str:
+        if self.cell.surprise:
+            return "surprise"
+        return (_BUGS if self.cell.bug else _OTHERS).get(self.cell.outcome, self.cell.outcome)
+
+    @property
+    def label(self) -> str:
+        """As much as the bar has room for."""
+        first, last = self.columns[0].version, self.columns[-1].version
+        if len(self.columns) < _COLUMNS_FOR_RELEASES or not (first and last and self.words):
+            return self.cell.symbol
+        what = self.cell.symbol if len(self.columns) < _COLUMNS_FOR_WORDS else self.words
+        return f"{what} {first.minor}\u2013{last.minor}"
+
+    @property
+    def meaning(self) -> str:
+        """What the letter, the fill and the outline say, for a screen reader."""
+        first, last = self.columns[0].name, self.columns[-1].name
+        words = [self.words, _EVIDENCE.get(self.cell.evidence, "")]
+        releases = first if first == last else f"{first} to {last}"
+        return f"{releases}: {', '.join(filter(None, words))}"
+
+
+def bars(cells: Sequence[Cell], columns: Sequence[Column]) -> list[Bar]:
+    found = []
+    for _, same in groupby(zip(columns, cells, strict=True), lambda pair: pair[1].classes):
+        pairs = list(same)
+        found.append(Bar([column for column, _ in pairs], pairs[-1][1]))
+    return found

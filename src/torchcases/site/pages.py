@@ -1,23 +1,30 @@
 """The text of each file of the site."""
 
 import json
-from collections.abc import Iterator
+import operator
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
 from importlib.resources import files
+from typing import Any
 
 import jinja2
 
-from torchcases.model.case import KINDS
-from torchcases.model.condition import CheckId
-from torchcases.model.expectation import spans
-from torchcases.report.groups import one_for_each_group
-from torchcases.site.comparison import comparison_data
-from torchcases.site.data import SiteData
-from torchcases.site.evidence import evidence
-from torchcases.site.explain_data import explain_data
-from torchcases.site.folder import APIS, PAGES, RELEASES, api_url, case_url
-from torchcases.site.outputs import outputs
+from torchcases.browse.case_text import affected
+from torchcases.diff.render import describe_entry
+from torchcases.model.case import DEVICES, KINDS, Case, CheckId
+from torchcases.model.devices import BY_NAME
+from torchcases.model.timeline import Expected, Timeline
+from torchcases.running.failure import describe_build
+from torchcases.running.summary import one_for_each_group
+from torchcases.scan.apis import full_name
+from torchcases.site.case_page import evidence, outputs
+from torchcases.site.data import SiteData, cell_of
+from torchcases.site.folder import APIS, PAGES, RELEASES, api_url, case_url, release_url
+from torchcases.site.grid import Cell, bars
 from torchcases.site.release import ReleasePage
-from torchcases.site.templates import environment
+from torchcases.site.script_data import comparison_data, explain_data
+from torchcases.util.text import printable, shorten, squeeze
 from torchcases.variants.groups import api_of
 
 _Files = Iterator[tuple[str, str]]
@@ -61,7 +68,6 @@ def _case_pages(known: SiteData, templates: jinja2.Environment) -> _Files:
             root="../",
             case=case,
             rows=rows,
-            spans={device: spans(case, device, known.matrix) for device in case.devices},
             evidence={row.device: evidence(row, known) for row in rows},
             outputs=outputs(rows),
         )
@@ -103,3 +109,73 @@ def _url_of(name: str, known: SiteData) -> str:
     if name in known.case_apis:
         return f"{case_url(name)}#output"
     return api_url(api_of(name)) if api_of(name) in known.apis else ""
+
+
+_printable = lru_cache(maxsize=4096)(printable)
+
+
+def environment(known: SiteData) -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+        finalize=_inert,
+    )
+
+    def macro(name: str) -> Any:
+        return getattr(templates.get_template("grid.html").module, name)
+
+    @cache  # thousands of rows share a few hundred timelines
+    def timeline_bars(timeline: Timeline) -> object:
+        cells = [cell_of(timeline, version) for version in known.releases]
+        return macro("draw")(bars(cells, known.recorded.columns))
+
+    templates.filters.update(
+        affected=affected,
+        api_url=api_url,
+        case_url=case_url,
+        counted=_counted,
+        described=describe_entry,
+        device_label=lambda device: BY_NAME[device].label,
+        full_name=full_name,
+        release_url=release_url,
+        searchable=lambda case: _searchable(case, known.case_apis[case.name].about),
+        shorten=shorten,
+        thousands="{:,}".format,
+    )
+    templates.tests["web"] = lambda text: bool(re.fullmatch(r"https?://[!-~]+", text))
+    templates.tests["holding"] = operator.contains
+    templates.globals.update(
+        Cell=Cell,
+        DEVICES=DEVICES,
+        bars=bars,
+        describe_build=describe_build,
+        timeline_bars=timeline_bars,
+        known=known,
+        newest=max(known.releases),
+        results=known.results,
+        sound=Expected(),
+    )
+    # These are the same on a thousand pages.
+    templates.globals.update(headings=cache(macro("headings")), legend=cache(macro("legend")))
+    return templates
+
+
+def _inert(value: object) -> object:
+    """Escaping leaves control characters, and the marks that reorder what a reader sees."""
+    return _printable(value) if type(value) is str else value  # a subclass is Jinja's own markup
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def _searchable(case: Case, apis: Sequence[str]) -> str:
+    entries = [entry for timeline in case.timelines.values() for entry in timeline]
+    said = (text for entry in entries for text in (entry.type, entry.message, entry.warns))
+    texts = [case.name, case.title, *case.tags, *apis, *said, *case.wordings]
+    return " ".join(dict.fromkeys(squeeze(" ".join(texts)).lower().split()))

@@ -2,20 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from torchcases.diff.changes import is_silent, next_sound
-from torchcases.model.case import Case, Entry
-from torchcases.model.expectation import Span, entry_at, has_ended, spans
+from torchcases.model.case import Case
+from torchcases.model.timeline import Span, Timeline
 from torchcases.model.versions import TorchVersion
-from torchcases.site.data import SiteData
-from torchcases.site.variant_sets import SILENT, VariantSet
-from torchcases.variants.history import Range, describe
+from torchcases.site.data import SiteData, VariantSet
+from torchcases.variants.history import describe
 from torchcases.variants.question import Variant
 from torchcases.variants.states import FAILURES
 from torchcases.variants.triage import Ruling
-
-_NO_FIX = "no fix is recorded"
 
 
 @dataclass(frozen=True)
@@ -23,21 +19,20 @@ class Problem:
     """A case that does not work on the release."""
 
     case: Case
-    device: str
+    timeline: Timeline
     span: Span
     is_measured: bool  # on this very release
-
-    @property
-    def outlook(self) -> str:
-        return outlook(self.case, self.device, self.span.entry)
 
 
 @dataclass(frozen=True)
 class _Failure:
     variants: VariantSet
-    device: str
-    range: Range
-    later: Sequence[Range]
+    timeline: Timeline
+    span: Span
+
+    @property
+    def outlook(self) -> str:
+        return self.timeline.outlook(self.span)
 
 
 @dataclass(frozen=True)
@@ -49,11 +44,11 @@ class FailureGroup:
 
     @property
     def example(self) -> Variant:
-        return self.failures[0].variants.variants[0]
+        return self.failures[0].variants.example
 
     @property
     def device(self) -> str:
-        return self.failures[0].device
+        return self.failures[0].timeline.device
 
     @property
     def apis(self) -> list[str]:
@@ -65,22 +60,23 @@ class FailureGroup:
 
     @property
     def is_silent(self) -> bool:
-        return any(each.range.states & SILENT for each in self.failures)
+        return any(each.span.is_silent for each in self.failures)
 
     @property
     def failure(self) -> str:
-        return describe({state for each in self.failures for state in each.range.states & FAILURES})
+        return describe(
+            FAILURES & {state for each in self.failures for state in each.span.outcomes}
+        )
 
     @property
     def releases(self) -> str:
-        ranges = [each.range for each in self.failures]
-        first, last = min(each.first for each in ranges), max(each.last for each in ranges)
-        return Range(first, last, frozenset()).releases
+        spans = [each.span for each in self.failures]
+        first, last = min(span.since for span in spans), max(span.last for span in spans)
+        return replace(spans[0], since=first, last=last).first_to_last
 
     @property
     def outlook(self) -> str:
-        fix = _fix(self.failures[0])
-        return f"gone in {fix}" if fix else _NO_FIX
+        return self.failures[0].outlook
 
 
 @dataclass(frozen=True)
@@ -99,27 +95,17 @@ class ReleasePage:
         self.version, self.name = version, known.releases[version]
         problems, findings = list(_problems(version, known)), _findings(version, known.buggy_sets)
         self.silent, self.loud = (_bugs(problems, findings, silent) for silent in (True, False))
-        self.pitfalls = [p for p in problems if is_silent(p.span.entry) and not p.span.entry.bug]
+        self.pitfalls = [p for p in problems if p.span.is_silent and not p.span.bug]
         self.failing = sum(finding.size for finding in findings if finding.device == "cpu")
         self.tried = sum(api.tried[version] for api in known.apis.values())
         runs = (run for each in known.grid.columns if each.version == version for run in each.runs)
         self.surprises = sum(len(run.surprises) for run in runs)
 
 
-def outlook(case: Case, device: str, entry: Entry) -> str:
-    """When torch's bug ends; nothing, if the entry is no bug."""
-    if not entry.bug:
-        return ""
-    sound = next_sound(case.timeline(device), entry)
-    if sound is None:
-        return _NO_FIX
-    return f"reported as fixed in {sound.since}" if sound.reported else f"fixed in {sound.since}"
-
-
 def _bugs(problems: Sequence[Problem], findings: Sequence[FailureGroup], silent: bool) -> Bugs:
     own = [finding for finding in findings if finding.is_silent == silent]
     return Bugs(
-        [p for p in problems if p.span.entry.bug and is_silent(p.span.entry) == silent],
+        [p for p in problems if p.span.bug and p.span.is_silent == silent],
         [finding for finding in own if finding.ruling],
         [finding for finding in own if not finding.ruling],
     )
@@ -127,31 +113,26 @@ def _bugs(problems: Sequence[Problem], findings: Sequence[FailureGroup], silent:
 
 def _problems(version: TorchVersion, known: SiteData) -> Iterator[Problem]:
     for case in known.cases:
-        for device in case.devices:
-            entry = None if has_ended(case, version) else entry_at(case.timeline(device), version)
-            if entry and (entry.bug or is_silent(entry)):
-                span = next(s for s in spans(case, device, known.matrix) if s.entry is entry)
-                was_run = version == entry.since or version in known.matrix.listed(device)
-                yield Problem(case, device, span, was_run and not entry.reported)
+        for timeline in map(case.timeline, case.devices):
+            if (span := timeline.at(version)) and (span.bug or span.is_silent):
+                is_measured = timeline.was_measured(version) and not span.reported
+                yield Problem(case, timeline, span, is_measured)
 
 
 def _findings(version: TorchVersion, sets: Sequence[VariantSet]) -> list[FailureGroup]:
     groups: dict[tuple[Ruling | None, str, Hashable], list[_Failure]] = defaultdict(list)
     for failure in _failures(version, sets):
         # A ruling is about the newest failure. An earlier one may have had another cause.
-        ruling = None if failure.later else failure.variants.ruling
-        alike = None if ruling else (failure.variants.case.name, failure.range, _fix(failure))
-        groups[ruling, failure.device, alike].append(failure)
+        ruling = None if failure.span.ends else failure.variants.ruling
+        alike = (
+            None if ruling else (failure.variants.example.case.name, failure.span, failure.outlook)
+        )
+        groups[ruling, failure.timeline.device, alike].append(failure)
     return [FailureGroup(failures, ruling) for (ruling, *_), failures in groups.items()]
 
 
 def _failures(version: TorchVersion, sets: Sequence[VariantSet]) -> Iterator[_Failure]:
     for variants in sets:
-        for device, ranges in variants.history.ranges.items():
-            for number, each in enumerate(ranges):
-                if each.states & FAILURES and each.first <= version <= each.last:
-                    yield _Failure(variants, device, each, ranges[number + 1 :])
-
-
-def _fix(failure: _Failure) -> TorchVersion | None:
-    return next((each.first for each in failure.later if not each.states & FAILURES), None)
+        for timeline in variants.example.timelines:
+            if (span := timeline.measured_at(version)) and span.bug:
+                yield _Failure(variants, timeline, span)

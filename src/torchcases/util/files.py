@@ -5,7 +5,6 @@ import errno
 import importlib.util
 import os
 import tempfile
-from functools import cache
 from pathlib import Path
 
 from torchcases.errors import CannotRun, FileError, shown
@@ -98,19 +97,6 @@ def write_text(path: Path, text: str) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise unwritable(path, error) from None
-
-
-def checkout() -> Path | None:
-    """The checkout that we stand in. Its cases and its matrix replace the built-in ones."""
-    return _checkout_around(os.getcwd())
-
-
-@cache
-def _checkout_around(start: str) -> Path | None:
-    for folder in (Path(start), *Path(start).parents):
-        if (folder / "matrix.toml").is_file() and (folder / "src" / "torchcases").is_dir():
-            return folder
-    return None
 
 
 def require_writable(path: Path, *, is_folder: bool = False) -> None:

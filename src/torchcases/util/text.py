@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 # Controls, lone surrogates, and the marks that reorder what a reader sees.
@@ -9,6 +10,7 @@ _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud8
 # CI runners act on a line that starts with `::`, and on `##[`, `##vso[` or the like anywhere.
 _LINE_COMMAND = re.compile(r"^([^\S\n]*:)(?=:)", re.M)
 _INLINE_COMMAND = re.compile(r"##(?=(?:vso|teamcity)?\[)")
+URL_CREDENTIALS = r"(?<=://)[^/\s]+(?=@)"
 
 
 def printable(text: str) -> str:
@@ -59,3 +61,12 @@ def _longer_than_any_run(text: str, least: int) -> str:
 def inert_json(data: object) -> str:
     """A runner reads `##[` anywhere as a command, so `##` is spelt with an escape."""
     return json.dumps(data, indent=1).replace("##", "#\\u0023")
+
+
+def complain(error: Exception) -> None:
+    print(f"torchcases: {printable(str(error))}", file=sys.stderr)
+
+
+def without_credentials(text: str) -> str:
+    """`text` without the user and password of any URL in it, since results get published."""
+    return re.sub(f"{URL_CREDENTIALS}@", "", text)

@@ -1,1 +1,1 @@
-"""Cases that are tried on every API of the catalogue. See docs/variants.md."""
+"""The catalogue of APIs, and from it a question's variants. See docs/variants.md."""

@@ -176,6 +176,6 @@ def _spelt(entry: Api, name: str) -> Api:
         values=fill({"function": _CALL_A_MODULE if is_module else "API", **entry.values}),
         modes={label: fill(values) for label, values in entry.modes.items()},
         edges={label: fill(values) for label, values in entry.edges.items()},
-        # Any other list is a selection, for which one spelling is enough.
+        # A spelling from `also` joins only its file's list, and not the further `lists`.
         lists=entry.lists if name == entry.name else entry.lists[:1],
     )

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
 
-from torchcases.model.condition import CheckId
+from torchcases.model.case import CheckId
 from torchcases.util.text import count
 
 T = TypeVar("T")

@@ -1,18 +1,20 @@
 """timelines.toml: what each variant of a case does on each release. `record` writes it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 from torchcases.model.case import DEVICES
+from torchcases.model.matrix import Matrix
 from torchcases.model.table import Table
+from torchcases.model.timeline import Span, Timeline
 from torchcases.model.versions import TorchVersion, parse_version
 from torchcases.util.files import read_text
-from torchcases.variants.states import ABSENT, STATES
+from torchcases.variants.states import ABSENT, FAILURES, STATES
 
 FILE = "timelines.toml"
 _HEAD = "# Each variant's history, and a digest of its scripts. `torchcases record` writes this.\n"
@@ -24,12 +26,9 @@ class Range(NamedTuple):
     last: TorchVersion
     states: States
 
-    @property
-    def releases(self) -> str:
-        return str(self.first) if self.first == self.last else f"{self.first} to {self.last}"
-
     def __str__(self) -> str:
-        return f"{self.releases}: {describe(self.states)}"
+        releases = self.first if self.first == self.last else f"{self.first} to {self.last}"
+        return f"{releases}: {describe(self.states)}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,31 +37,17 @@ class History:
 
     ranges: Mapping[str, tuple[Range, ...]] = field(default_factory=dict)
 
-    def measured(self, device: str, version: TorchVersion) -> States | None:
+    @cached_property
+    def has_failure(self) -> bool:
+        return any(each.states & FAILURES for ranges in self.ranges.values() for each in ranges)
+
+    def _measured(self, device: str, version: TorchVersion) -> States | None:
         inside = (r for r in self.ranges.get(device, ()) if r.first <= version <= r.last)
         return next((each.states for each in inside), None)
 
-    def expected(
-        self, device: str, version: TorchVersion, listed: Sequence[TorchVersion]
-    ) -> States | None:
-        """None if that is unknown. A release between two listed ones may do as either does."""
-        ranges = self.ranges.get(device, ())
-        if (states := self.measured(device, version)) or version in listed:
-            return states
-        before = [each for each in ranges if each.last < version]
-        if version > listed[-1]:
-            return before[-1].states if before else None
-        below = [v for v in listed if v < version][-1:]
-        above = next(v for v in listed if v > version)
-        sides = [self.measured(device, v) for v in (*below, above)]
-        if not below or None in sides:
-            return None
-        either = frozenset().union(*filter(None, sides))
-        return frozenset([ABSENT]) if ABSENT in either else either
-
     def by_release(self, device: str, listed: Iterable[TorchVersion]) -> dict[TorchVersion, States]:
         ends = (v for each in self.ranges.get(device, ()) for v in (each.first, each.last))
-        found = {v: self.measured(device, v) for v in sorted({*listed, *ends})}
+        found = {v: self._measured(device, v) for v in sorted({*listed, *ends})}
         return {version: states for version, states in found.items() if states}
 
     def replacing(
@@ -79,6 +64,59 @@ class History:
 class Recorded(NamedTuple):
     digest: str
     history: History
+
+
+@cache
+def timeline_of(
+    history: History | None, device: str, matrix: Matrix, is_intended: bool
+) -> Timeline:
+    """A release on which the variant is absent was measured, and has no span."""
+    ranges = history.ranges.get(device, ()) if history else ()
+    applying = [each for each in ranges if ABSENT not in each.states]
+    ends = [*(each.first for each in applying[1:]), None]
+    spans = tuple(
+        Span(
+            since=each.first,
+            last=each.last,
+            ends=end,
+            releases=tuple(v for v in matrix.releases if each.first <= v <= each.last),
+            outcomes=tuple(sorted(each.states)),
+            bug=bool(each.states & FAILURES) and not is_intended,
+        )
+        for each, end in zip(applying, ends, strict=False)
+    )
+    measured = history.by_release(device, matrix.releases) if history else {}
+    # Absence means that it has not started, so a later absence counts as no measurement.
+    releases = (
+        version
+        for version, states in measured.items()
+        if ABSENT not in states or not spans or version < spans[0].since
+    )
+    return Timeline(device, spans, tuple(releases))
+
+
+def expected_states(
+    timeline: Timeline, version: TorchVersion, matrix: Matrix, *, mid_cycle: bool = False
+) -> States | None:
+    """None unless it was measured on that release or on the listed ones on both sides of it.
+
+    A build that is newer than the matrix is held to the newest record.
+    """
+    if mid_cycle and version in matrix.releases:
+        version = TorchVersion(version.release, night=1)  # which lies between two releases
+    if version > matrix.latest:
+        is_known = any(measured <= version for measured in timeline.releases)
+    else:
+        below = max((v for v in matrix.releases if v <= version), default=None)
+        above = min(v for v in matrix.releases if v >= version)
+        is_known = version in timeline.releases or {below, above} <= set(timeline.releases)
+    if not is_known:
+        return None
+    known = sorted({*matrix.releases, *timeline.releases})
+    spans = timeline.possible_on(version, known, mid_cycle=mid_cycle).spans
+    if None in spans:
+        return frozenset([ABSENT])
+    return frozenset(state for span in filter(None, spans) for state in span.outcomes)
 
 
 def describe(states: Iterable[str]) -> str:

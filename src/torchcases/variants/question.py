@@ -11,16 +11,15 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 
 from torchcases.errors import suggest
-from torchcases.model.case import SCRIPTS, Case
-from torchcases.model.condition import CheckId
+from torchcases.model.case import SCRIPTS, VARIANTS_FILE, Case, CheckId
 from torchcases.model.table import Table
+from torchcases.model.timeline import Timeline
 from torchcases.util.files import read_text
 from torchcases.variants.catalogue import LABEL, Api, Catalogue, Values, read_needs
-from torchcases.variants.history import History, read_timelines
+from torchcases.variants.history import History, read_timelines, timeline_of
 from torchcases.variants.template import Piece, Template
-from torchcases.variants.triage import Triage
+from torchcases.variants.triage import INTENDED, Ruling, Triage
 
-FILE = "variants.toml"
 _KEYS = ("from", "edges", "may_refuse", "needs", "only", "threads", "timeout")
 _CHOICE_KEYS = ("only", "inputs_at_least", "each")
 _DEFAULT_TIMEOUT = 30.0  # a batch's first variant pays for slow imports, and for starting CUDA
@@ -29,7 +28,7 @@ _MOST_VARIANTS = 25_000  # whose timelines fit in a file of 1 MiB
 
 @dataclass(frozen=True)
 class _AxisValue:
-    """One value of an axis. That of the default has no label."""
+    """One value of an axis. The first has no label, since it is left out of ids."""
 
     label: str
     values: Values
@@ -51,17 +50,62 @@ class Variant:
     label: str
     values: Values
     helpers: list[str] = field(repr=False)
-    digest: str
+    _digest: str
+
+    @property
+    def case(self) -> Case:
+        return self.question.case
+
+    @property
+    def title(self) -> str:
+        return f"{self.case.title}: {self.label}"
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return *self.case.needs, *self.question.needs, *self.api.needs
+
+    @property
+    def threads(self) -> int | None:
+        return self.question.threads
+
+    @property
+    def timeout(self) -> float:
+        return max(self.case.timeout, self.question.timeout)
 
     @property
     def name(self) -> str:
-        return CheckId(self.question.case.name, "repro", self.label).name
+        return CheckId(self.case.name, "repro", self.label).name
 
     @property
     def history(self) -> History | None:
         """None if it was never recorded, or has changed since."""
         recorded = self.question.recorded.get(self.label)
-        return recorded.history if recorded and recorded.digest == self.digest else None
+        return recorded.history if recorded and recorded.digest == self._digest else None
+
+    @property
+    def has_failure(self) -> bool:
+        return (history := self.history) is not None and history.has_failure
+
+    @property
+    def ruling(self) -> Ruling | None:
+        """What its failures mean, if it has any."""
+        return self.question.triage.ruling_on(self.name) if self.has_failure else None
+
+    @property
+    def is_intended(self) -> bool:
+        return (ruling := self.ruling) is not None and ruling.kind == INTENDED
+
+    @property
+    def timelines(self) -> list[Timeline]:
+        """Of each device on which it was recorded."""
+        return list(map(self.timeline, self.history.ranges)) if self.history else []
+
+    def timeline(self, device: str) -> Timeline:
+        return timeline_of(self.history, device, self.case.matrix, self.is_intended)
+
+    def digest(self, which: str = "repro") -> str:
+        """One digest covers both of its scripts."""
+        return self._digest
 
     def pieces(self, which: str) -> list[Piece]:
         return self.question.templates[which].fill(self.values, self.helpers)
@@ -70,12 +114,17 @@ class Variant:
         return "".join(piece.text for piece in self.pieces(which))
 
 
+# Either has a name, a title, a case, needs, threads and a timeout, and gives a script's source
+# and digest and a device's timeline.
+Subject = Case | Variant
+
+
 class Question:
     def __init__(self, case: Case, catalogue: Catalogue, triage: Triage) -> None:
         self.case, self.catalogue, self.triage = case, catalogue, triage
         self.templates = {which: Template(case.script(which)) for which in SCRIPTS}
         self.recorded = read_timelines(case.path)
-        path = case.path / FILE
+        path = case.path / VARIANTS_FILE
         self._top = top = Table.parse(read_text(path), path)
         axes = [key for key, value in top.data.items() if isinstance(value, dict)]
         top.allow([*_KEYS, *axes])
@@ -89,24 +138,42 @@ class Question:
         self.threads = int(top.number("threads", most=1024, whole=True) or 0) or case.threads
         self._suited = _AxisValue("", {}, _regex(top))
         self._axes = [self._axis(name) for name in axes]
+        self._by_api: dict[str, dict[str, Variant]] = {}
 
     @cached_property
     def variants(self) -> dict[str, Variant]:
         """By label."""
         found: dict[str, Variant] = {}
-        for api in self.catalogue.apis.values():
-            if self._lists.isdisjoint(api.lists) or not self._suited.suits(api):
-                continue
-            for variant in self._variants_of(api):
+        for name in self.catalogue.apis:
+            found |= self.variants_of(name)
+            if len(found) > _MOST_VARIANTS:
+                self._top.fail("from", f"gives over {_MOST_VARIANTS} variants. Split the case.")
+        return found
+
+    def variants_of(self, name: str) -> dict[str, Variant]:
+        """Those of one API, by label. Making every variant takes seconds."""
+        api = self.catalogue.apis.get(name)
+        if api is None or self._lists.isdisjoint(api.lists) or not self._suited.suits(api):
+            return {}
+        if name not in self._by_api:
+            found: dict[str, Variant] = {}
+            for variant in itertools.islice(self._combine(api), _MOST_VARIANTS + 1):
                 if variant.label in found:
                     raise api.error(f"two variants are called {variant.name}. Rename a value.")
                 if not self.triage.is_dropped(variant.name):
                     found[variant.label] = variant
-                if len(found) > _MOST_VARIANTS:
-                    self._top.fail("from", f"gives over {_MOST_VARIANTS} variants. Split the case.")
-        return found
+            self._by_api[name] = found
+        return self._by_api[name]
 
-    def _variants_of(self, api: Api) -> Iterator[Variant]:
+    def failing(self) -> list[Variant]:
+        """Those that fail on some release."""
+        labels = (label for label, each in self.recorded.items() if each.history.has_failure)
+        return [v for label in labels if (v := self.find(label)) and v.has_failure]
+
+    def find(self, label: str) -> Variant | None:
+        return self.variants_of(label.partition("-")[0]).get(label)
+
+    def _combine(self, api: Api) -> Iterator[Variant]:
         own = [_AxisValue("", {}), *(_AxisValue(label, mode) for label, mode in api.modes.items())]
         if self._only_edges:
             own = []

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from torchcases.model.table import Table
@@ -32,9 +33,10 @@ class Triage:
         top = _read(self.path)
         top.allow([BUG, INTENDED, DROPPED])
         self.rulings = [_ruling(kind, table) for kind in top.data for table in top.tables(kind)]
+        self.ruling_on = cache(self._first_ruling_on)
         self._drops = [ruling for ruling in self.rulings if ruling.kind == DROPPED]
 
-    def ruling_on(self, name: str) -> Ruling | None:
+    def _first_ruling_on(self, name: str) -> Ruling | None:
         """The first that says what this variant's failure means."""
         judging = (ruling for ruling in self.rulings if ruling.kind != DROPPED)
         return next((ruling for ruling in judging if ruling.regex.fullmatch(name)), None)

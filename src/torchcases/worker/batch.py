@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from .report import describe
 
 if TYPE_CHECKING:
-    from .protocol import Batch, Row
+    from .protocol import Batch, BatchRow
 
 _NEEDS_A_NEW_PROCESS = 75  # an exit status
 _MOST_HANGS = 3
@@ -75,7 +75,7 @@ class _BatchRun:
                 return _NEEDS_A_NEW_PROCESS  # the GPU's context may be unusable now
         return 0
 
-    def _run_one(self, pieces: list[int]) -> Row:
+    def _run_one(self, pieces: list[int]) -> BatchRow:
         generator = getattr(sys.modules["torch"], "default_generator", None)
         if generator is not None:
             generator.manual_seed(0)
@@ -98,11 +98,11 @@ class _BatchRun:
                 }
         return {"outcome": "ok"}
 
-    def _write(self, row: Row) -> None:
+    def _write(self, row: BatchRow) -> None:
         os.write(self._file, json.dumps(row).encode() + b"\n")
 
 
-def _death(status: int) -> Row:
+def _death(status: int) -> BatchRow:
     if not os.WIFSIGNALED(status):
         return {"outcome": "crash", "message": f"left with status {os.WEXITSTATUS(status)}"}
     number = os.WTERMSIG(status)

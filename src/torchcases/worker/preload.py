@@ -9,7 +9,7 @@ import warnings
 import weakref
 from typing import Any
 
-from .report import Report, watch_warnings
+from .report import ReportFile, watch_warnings
 
 
 class Preload:
@@ -41,7 +41,7 @@ class Preload:
                 finalizer.atexit = False
                 self._finalizers.append(finalizer)
 
-    def enter(self, script: str, report: Report, real_exit: bool) -> None:
+    def enter(self, script: str, report: ReportFile, real_exit: bool) -> None:
         """Make a forked child look like an interpreter that has only just done the imports."""
         if _shadows_a_module(os.path.dirname(script)):
             report.add({"needs_fresh": True})

@@ -116,6 +116,6 @@ def describe() -> Probe:
 
 if __name__ == "__main__":
     torch: Any = require(lambda: importlib.import_module("torch"))
-    sys.modules["_torchcases_worker.report"].Report.current.add({"probe": describe()})
+    sys.modules["_torchcases_worker.report"].ReportFile.current.add({"probe": describe()})
     # The exit that follows is a test of torch's shutdown, so give it autograd's threads to end.
     attempt(lambda: torch.tensor([1.0], requires_grad=True).sum().backward())

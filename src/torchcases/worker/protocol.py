@@ -42,7 +42,7 @@ if TYPE_CHECKING:  # Python 3.7 has no TypedDict
         error: str  # what the import raised
 
     @final
-    class Job(TypedDict):
+    class ScriptJob(TypedDict):
         script: str
         arguments: list[str]
         folder: str  # to run in
@@ -96,7 +96,7 @@ if TYPE_CHECKING:  # Python 3.7 has no TypedDict
         timeout: float  # for each variant
         fork: bool  # if not, all run in the script's own process
 
-    class Row(TypedDict, total=False):
+    class BatchRow(TypedDict, total=False):
         outcome: str
         type: str
         message: str

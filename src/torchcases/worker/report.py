@@ -21,11 +21,11 @@ _MAX_WARNINGS = 50
 _HERE = os.path.dirname(__file__)
 
 
-class Report:
-    current: Report  # this process's own, for the probe
+class ReportFile:
+    current: ReportFile  # this process's own, for the probe
 
     def __init__(self, path: str) -> None:
-        Report.current = self
+        ReportFile.current = self
         self._path = path
         self._warned: set[str] = set()
 

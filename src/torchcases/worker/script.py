@@ -16,15 +16,15 @@ from types import ModuleType
 from typing import TYPE_CHECKING, NoReturn
 
 from .protocol import SLOW_MODULES
-from .report import Report, describe, touched_gpu, watch_warnings
+from .report import ReportFile, describe, touched_gpu, watch_warnings
 
 if TYPE_CHECKING:
     from .preload import Preload
-    from .protocol import End, Job
+    from .protocol import End, ScriptJob
 
 
-def run(job: Job, preload: Preload | None) -> None:
-    report = Report(job["report"])
+def run(job: ScriptJob, preload: Preload | None) -> None:
+    report = ReportFile(job["report"])
     try:
         _run(job, report, preload)
     except Exception:  # the script's own are caught inside
@@ -32,7 +32,7 @@ def run(job: Job, preload: Preload | None) -> None:
         os._exit(1)
 
 
-def _run(job: Job, report: Report, preload: Preload | None) -> None:
+def _run(job: ScriptJob, report: ReportFile, preload: Preload | None) -> None:
     script, pid = job["script"], os.getpid()
     report.add({"started": True})
     faulthandler.enable(os.open(job["stack"], os.O_WRONLY | os.O_CREAT), all_threads=False)

@@ -24,10 +24,10 @@ from .preload import Preload
 from .wire import Wire
 
 if TYPE_CHECKING:
-    from .protocol import Exited, Failed, Job, Load, Ready, Started
+    from .protocol import Exited, Failed, Load, Ready, ScriptJob, Started
 
 
-def serve(connection: int, root: str) -> tuple[Job, Preload]:
+def serve(connection: int, root: str) -> tuple[ScriptJob, Preload]:
     """Serve until the host goes. Returns only in a child, which must then run the job."""
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     for number in (signal.SIGHUP, signal.SIGQUIT, signal.SIGTERM):
@@ -41,7 +41,7 @@ def serve(connection: int, root: str) -> tuple[Job, Preload]:
     try:
         _send(wire, {"pid": first, "seconds": 0.0})
         while True:
-            request: Load | Job = wire.receive()
+            request: Load | ScriptJob = wire.receive()
             files = [wire.take_file() for _ in range(2 if "script" in request else 1)]
             pid = os.fork()
             if pid == 0:
@@ -88,7 +88,7 @@ def _grow(wire: Wire, preload: Preload, module: str) -> None:
     _send(wire, {"pid": os.getpid(), "seconds": time.monotonic() - start})
 
 
-def _detach(job: Job, stdout: int, stderr: int) -> None:
+def _detach(job: ScriptJob, stdout: int, stderr: int) -> None:
     for pipe, number in ((stdout, 1), (stderr, 2)):
         os.dup2(pipe, number)
         os.close(pipe)

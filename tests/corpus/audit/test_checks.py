@@ -8,7 +8,7 @@ import re
 from torchcases.engine.runner import Runner
 from torchcases.engine.settings import Script, Settings
 from torchcases.lint.scripts import checks_in
-from torchcases.model.expectation import entry_at
+from torchcases.model.timeline import entry_at
 
 SPOIL = """
 def spoil(value, change):

@@ -6,11 +6,12 @@ import zlib
 
 import pytest
 
+from tests.support.project import MATRIX
 from torchcases.builds.targets import choose_targets
 from torchcases.engine.cases import check_all
 from torchcases.engine.runner import Runner
 from torchcases.engine.settings import Script, Settings
-from torchcases.model.expectation import entry_at
+from torchcases.model.timeline import entry_at
 
 # "1/3" checks the second of three shares of the corpus, where there is no time for all of it.
 SHARE, SHARES = map(int, os.environ.get("AUDIT_SHARE", "0/1").split("/"))
@@ -31,7 +32,7 @@ def facts(seen):
 def test_forked_and_fresh_runs_agree(cases, release):
     chosen = [case for case in cases if zlib.crc32(case.name.encode()) % SHARES == SHARE]
     wanted = [(case, which) for case in chosen for which in ("repro", "fixed")]
-    (target,) = choose_targets([release], [], "cpu")
+    (target,) = choose_targets([release], [], "cpu", MATRIX)
     with target.acquire() as build, Runner(build, "cpu", Settings()) as runner:
         results = [future.result() for future in check_all(runner, wanted)]
         assert [r for r in results if r.verdict.fails(strict=True)] == []

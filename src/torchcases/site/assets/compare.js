@@ -1,4 +1,4 @@
-// Two releases compared. DATA is from _comparison.py, which has asked `diff` for every answer.
+// Two releases compared. DATA is from script_data.py, which has asked `diff` for every answer.
 
 const form = document.getElementById("sides");
 const position = (name) => DATA.releases.findIndex((each) => each.name === name);

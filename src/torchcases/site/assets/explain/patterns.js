@@ -1,5 +1,5 @@
-// The scripts of this folder repeat the modules of the same names in torchcases.asking, function for
-// function, and those give the reasons. DATA is from _explain_data.py.
+// The scripts of this folder repeat the modules of torchcases.explain, function for
+// function, and those give the reasons. DATA is from script_data.py.
 
 const TABLES = DATA.tables;
 const K = TABLES.constants;

@@ -1,0 +1,43 @@
+"""What `list` and `show` print."""
+
+from collections.abc import Sequence
+
+from torchcases.browse.case_text import affected, describe_case
+from torchcases.browse.pages import bugs_page, markdown_index
+from torchcases.project import Project
+from torchcases.util.text import printable, squeeze
+from torchcases.variants.history import describe
+from torchcases.variants.question import Subject, Variant
+from torchcases.variants.states import ABSENT
+
+
+def listing(
+    project: Project, tags: Sequence[str], kind: str | None, *, variants: bool, markdown: bool
+) -> str:
+    cases = [case for case in project.tagged(tags) if kind in (None, case.kind)]
+    if variants and markdown:
+        return bugs_page(project.variants(cases), project.matrix.latest)
+    if markdown:
+        return markdown_index(cases)
+    if variants:
+        lines = [f"{each.name}  {_history(each)}" for each in project.variants(cases)]
+    else:
+        width = max((len(case.name) for case in cases), default=0)
+        lines = [f"{c.name:<{width}}  {squeeze(c.title)} [{affected(c)}]" for c in cases]
+    return "".join(printable(line) + "\n" for line in lines)
+
+
+def show(subject: Subject, script: str | None) -> str:
+    if isinstance(subject, Variant):
+        text = f"# {subject.name}\n# {_history(subject)}\n{subject.source(script or 'repro')}"
+    else:
+        text = subject.source(script) if script else describe_case(subject.case)
+    return printable(text.rstrip("\n"))
+
+
+def _history(variant: Variant) -> str:
+    parts = []
+    for timeline in variant.timelines:
+        spans = (f"{span.first_to_last}: {describe(span.outcomes)}" for span in timeline)
+        parts.append(f"{timeline.device} {', '.join(spans) or ABSENT}")
+    return "; ".join(parts) or "not recorded"

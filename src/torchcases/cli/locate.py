@@ -1,0 +1,91 @@
+"""Find the release in which your script changed."""
+
+import argparse
+from pathlib import Path
+
+from torchcases.bisect.command import bisect, experiment_on, sweep_advice
+from torchcases.errors import Exit, UsageError
+from torchcases.model.case import DEFAULT_TIMEOUT, SCRIPTS
+from torchcases.model.suite import suite_of_scripts
+from torchcases.options import (
+    add_build_options,
+    add_cases_option,
+    add_output_options,
+    add_runner_options,
+    changed_flags,
+    engine_from,
+    positive_float,
+    tolerance_from,
+)
+from torchcases.project import Project
+from torchcases.sweep.command import sweep
+
+
+def configure_sweep(parser: argparse.ArgumentParser) -> None:
+    """Run plain scripts on every release, or on the builds named, and say what each does."""
+    add = parser.add_argument
+    add("scripts", nargs="*", type=Path, metavar="SCRIPT", help="Python files")
+    add_build_options(add)
+    add_output_options(add)
+    add(
+        "--timeout",
+        type=positive_float,
+        default=DEFAULT_TIMEOUT,
+        metavar="S",
+        help=f"seconds after which a script hangs (default: {DEFAULT_TIMEOUT:g})",
+    )
+    add("--json", type=Path, metavar="FILE", help="write the results")
+    add(
+        "--markdown",
+        nargs="?",
+        const="-",
+        metavar="FILE",
+        help="print Markdown for an issue in place of the table, or write it to FILE",
+    )
+
+
+def sweep_command(args: argparse.Namespace) -> int:
+    if args.markdown and args.markdown.endswith(".py"):  # `--markdown a.py b.py` must not lose a.py
+        args.scripts, args.markdown = [Path(args.markdown), *args.scripts], "-"
+    if not args.scripts:
+        raise UsageError("name the scripts to run, as in `torchcases sweep repro.py`.")
+    suite = suite_of_scripts(args.scripts)
+    how = {"timeout": args.timeout, "markdown": args.markdown, "json": args.json}
+    builds = {"matrix": Project().matrix, "torch": args.torch, "pythons": args.python}
+    return sweep(args.scripts, engine_from(args, suite), tolerance_from(args), **builds, **how)
+
+
+def configure_bisect(parser: argparse.ArgumentParser) -> None:
+    """Find the release or the night in which a case or a plain script changed.
+
+    It assumes one transition between the two ends; `torchcases sweep` shows them all.
+    """
+    add = parser.add_argument
+    add("subject", metavar="SCRIPT|NAME", help="a Python file, or the name of a case or a variant")
+    add(
+        "--good",
+        required=True,
+        metavar="V",
+        help="a build that does what you want: 2.4, 2.4.1, latest, nightly-2026-12-24, ...",
+    )
+    add("--bad", required=True, metavar="V", help="an older or newer build that does not")
+    add("--script", choices=SCRIPTS, help="which of a case's scripts (default: repro)")
+    add(
+        "--timeout",
+        type=positive_float,
+        metavar="S",
+        help=f"seconds after which the script hangs (default: the case's, or {DEFAULT_TIMEOUT:g})",
+    )
+    add_output_options(add)
+    add_cases_option(add)
+    add_runner_options(add)
+
+
+def bisect_command(args: argparse.Namespace) -> int:
+    project = Project.of_user(args.cases, [args.subject])
+    engine = engine_from(args, project.suite)
+    how = {"which": args.script, "timeout": args.timeout, "tolerance": tolerance_from(args)}
+    with experiment_on(project, args.subject, engine, **how) as experiment:
+        sweep = sweep_advice(experiment, args.subject, changed_flags(args, add_output_options))
+        print(bisect(experiment, (args.good, args.bad), project.matrix, sweep))
+    return Exit.OK

@@ -1,0 +1,183 @@
+"""What a case or a variant does on each release, and when its bugs were fixed."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+from torchcases.model.matrix import AskedRelease
+from torchcases.model.versions import TorchVersion
+
+_SILENT = frozenset({"wrong", "wrong gradient"})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Expected:
+    """What one script does. An empty field is not judged."""
+
+    outcomes: tuple[str, ...] = ("ok",)
+    type: str = ""
+    message: str = ""
+    at: str = ""
+    warns: str = ""
+    bug: bool = False
+    link: str = ""
+
+    @property
+    def is_erratic_bug(self) -> bool:
+        """Its outcome differs from one process to the next."""
+        return self.bug and len(self.outcomes) > 1
+
+    @property
+    def is_silent(self) -> bool:
+        """Its result may be wrong, with no error to say so."""
+        return not _SILENT.isdisjoint(self.outcomes)
+
+    def describe(self) -> str:
+        words = [" or ".join(self.outcomes), self.type]
+        words += [f'"{self.message}"'] if self.message else []
+        words += [f"at `{self.at}`"] if self.at else []
+        words += [f'and warns "{self.warns}"'] if self.warns else []
+        words += ["(a known bug)"] if self.bug else []
+        return " ".join(filter(None, words))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry(Expected):
+    """What repro.py does from `since` until the next entry, and what fixed.py does meanwhile."""
+
+    since: TorchVersion
+    reported: bool = False
+    fixed: Expected = Expected()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Span(Entry):
+    """An entry with the releases on which it holds. A variant's outcomes are its states."""
+
+    last: TorchVersion  # the newest release on which it was measured
+    ends: TorchVersion | None  # where it stops holding, or None if it still does
+    releases: tuple[TorchVersion, ...]  # the listed ones, or else its measured patch releases
+
+    @property
+    def first_to_last(self) -> str:
+        return f"{self.since} to {self.last}" if self.last > self.since else str(self.since)
+
+    @property
+    def when(self) -> str:
+        return self.first_to_last if self.ends else f"{self.since} onwards"
+
+
+class Possible(NamedTuple):
+    """What may hold on a build."""
+
+    spans: list[Span | None]  # the one in force comes first. None: the subject may not apply
+    is_between: bool  # the build lies between two releases that were measured
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """A subject's spans on one device, oldest first. It is false if there are none."""
+
+    device: str
+    spans: tuple[Span, ...]
+    releases: tuple[TorchVersion, ...]  # on which it was measured, oldest first
+    until: TorchVersion | None = None
+
+    def __iter__(self) -> Iterator[Span]:
+        return iter(self.spans)
+
+    def __len__(self) -> int:
+        return len(self.spans)
+
+    def __getitem__(self, position: int) -> Span:
+        return self.spans[position]
+
+    def at(self, version: TorchVersion) -> Span | None:
+        """The span in force, whether or not it was measured there. None if none applies."""
+        return None if self.has_ended(version) else entry_at(self.spans, version)
+
+    def measured_at(self, version: TorchVersion) -> Span | None:
+        return self.at(version) if self.was_measured(version) else None
+
+    def was_measured(self, version: TorchVersion) -> bool:
+        return version in self._measured
+
+    @cached_property
+    def _measured(self) -> set[TorchVersion]:
+        return {*self.releases, *(span.since for span in self)}
+
+    def has_ended(self, version: TorchVersion) -> bool:
+        return self.until is not None and version.has_reached(self.until)
+
+    def stand_in(self, release: AskedRelease) -> TorchVersion:
+        """The release itself if it was measured, else the nearest of its minor."""
+        if release.asked == release.listed or self.was_measured(release.asked):
+            return release.asked
+        known = {release.listed, *self._measured}
+        same_minor = sorted(v for v in known if v.minor == release.asked.minor and not v.night)
+        return next((version for version in same_minor if version > release.asked), same_minor[-1])
+
+    def possible_on(
+        self, version: TorchVersion, known: Sequence[TorchVersion], *, mid_cycle: bool = False
+    ) -> Possible:
+        """For judging a build. Between two `known` releases it may do as either does.
+
+        `mid_cycle` is for a source build, which bears the number of a release that is to come.
+        """
+        current, release = self.at(version), TorchVersion(version.release)
+        spans = [current]
+        this_cycle = [span for span in self if span.since.release == version.release]
+        # A dated entry says on which night its change came, so a nightly needs no allowance.
+        is_dated = any(span.since.night for span in this_cycle)
+        if mid_cycle or (version.night and release <= known[-1] and not is_dated):
+            # Each change of this cycle may have come before the build was made, or after.
+            if this_cycle:
+                earlier = self.spans[: self.spans.index(this_cycle[0])]
+                spans += [earlier[-1] if earlier else None, *this_cycle]
+            version = release
+        above = next((each for each in known if each > version), None)
+        if not above or version.night or version in known or (current and current.since == version):
+            return Possible(list(dict.fromkeys(spans)), is_between=False)
+        # The change that a later entry records may have come with this very release.
+        spans += [span for span in self if version < span.since <= above]
+        if self.has_ended(above):
+            spans.append(None)
+        return Possible(list(dict.fromkeys(spans)), is_between=True)
+
+    def fix_of(self, bug: Span) -> Span | None:
+        """The first later span in which torch is no longer at fault."""
+        return next((span for span in self if span.since > bug.since and not span.bug), None)
+
+    def outlook(self, bug: Span) -> str:
+        """When it was fixed, in words."""
+        if (fix := self.fix_of(bug)) is None:
+            return "no fix is recorded"
+        return f"reported as fixed in {fix.since}" if fix.reported else f"fixed in {fix.since}"
+
+    def whole_bug(self, bug: Span) -> Span:
+        """`bug`, joined with the bugs that it touches."""
+        bugs = joined(span for span in self if span.bug)
+        return next(each for each in reversed(bugs) if each.since <= bug.since)
+
+
+_AnyEntry = TypeVar("_AnyEntry", bound=Entry)
+
+
+def entry_at(entries: Sequence[_AnyEntry], version: TorchVersion) -> _AnyEntry | None:
+    """The entry in force. A nightly counts as its release, unless an entry dates that cycle."""
+    if not any(e.since.night and e.since.release == version.release for e in entries):
+        version = TorchVersion(version.release)
+    return next((entry for entry in reversed(entries) if entry.since <= version), None)
+
+
+def joined(spans: Iterable[Span]) -> list[Span]:
+    """Spans that touch become one, which has the first one's entry."""
+    found: list[Span] = []
+    for span in spans:
+        if found and found[-1].ends == span.since:
+            releases = found[-1].releases + span.releases
+            found[-1] = replace(found[-1], last=span.last, ends=span.ends, releases=releases)
+        else:
+            found.append(span)
+    return found

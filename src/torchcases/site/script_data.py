@@ -1,0 +1,145 @@
+"""The data of the site's scripts: all that `explain` knows, and `diff` for every two releases."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from torchcases.browse.case_text import affected
+from torchcases.diff.changes import change_of, compare
+from torchcases.diff.render import HEADINGS, describe_entry, notes
+from torchcases.explain.hints import all_hints
+from torchcases.explain.match import HALF_PRECISION, Matcher, MatchRule, Wording, all_rules, prior
+from torchcases.explain.patterns import TABLES
+from torchcases.explain.render import next_step, where_said
+from torchcases.model.case import DEVICES, Case
+from torchcases.model.matrix import AskedRelease
+from torchcases.model.timeline import Expected, Span, Timeline
+from torchcases.model.versions import TorchVersion
+from torchcases.site.data import SiteData
+from torchcases.site.folder import api_url, case_url
+from torchcases.util.text import printable, squeeze
+from torchcases.variants.history import describe
+
+
+def comparison_data(known: SiteData) -> dict[str, Any]:
+    return {
+        "sections": [
+            {"heading": heading, "direction": direction, "silent": silent}
+            for (direction, silent), heading in HEADINGS.items()
+        ],
+        "releases": [{"name": name, "version": str(v)} for v, name in known.releases.items()],
+        "devices": {device: _device(known, device) for device in DEVICES},
+    }
+
+
+def _device(known: SiteData, device: str) -> dict[str, Any]:
+    releases = list(known.releases)
+    sets = [each for each in known.buggy_sets if each.example.timeline(device)]
+    timelines = dict.fromkeys(each.example.timeline(device) for each in sets)
+    numbers = {timeline: number for number, timeline in enumerate(timelines)}
+    listed = AskedRelease(releases[0], releases[0])
+    return {
+        "notes": notes(compare([], [], listed, listed, device)),
+        "cases": [
+            _case(case, case.timeline(device), releases, known.case_apis[case.name].remedy)
+            for case in known.cases
+            if case.timeline(device)
+        ],
+        "histories": [_history(timeline, releases) for timeline in timelines],
+        "variants": [
+            {
+                "api": each.api,
+                "url": api_url(each.api),
+                "history": numbers[each.example.timeline(device)],
+                "names": [printable(variant.name) for variant in each.variants],
+            }
+            for each in sets
+        ],
+    }
+
+
+def _case(
+    case: Case, timeline: Timeline, releases: Sequence[TorchVersion], remedy: str
+) -> dict[str, Any]:
+    """Releases with the same entry are one state, so a case needs few comparisons."""
+    keys = [(timeline.at(version), timeline.has_ended(version)) for version in releases]
+    states = dict(zip(keys, releases, strict=True))
+    return {
+        "name": printable(case.name),
+        "title": printable(case.title),
+        "url": case_url(case.name),
+        "remedy": printable(remedy),
+        "stateOn": [list(states).index(key) for key in keys],
+        "states": [_state(timeline, entry) for entry, _ in states],
+        "changes": [
+            [_change(case, timeline, old, new) for new in states.values()]
+            for old in states.values()
+        ],
+    }
+
+
+def _state(timeline: Timeline, entry: Span | None) -> dict[str, Any]:
+    return {
+        "applies": entry is not None,
+        "text": printable(describe_entry(entry)),
+        "outlook": timeline.outlook(entry) if entry and entry.bug else "",
+        "fixFails": entry is not None and entry.fixed != Expected(),
+    }
+
+
+def _change(
+    case: Case, timeline: Timeline, old: TorchVersion, new: TorchVersion
+) -> dict[str, Any] | None:
+    change = change_of(case, timeline, old, new)
+    return {"direction": change.direction, "silent": change.silent} if change else None
+
+
+def _history(timeline: Timeline, releases: Sequence[TorchVersion]) -> list[Any]:
+    """For each release, what happened and whether that is a failure; None where nothing did."""
+    spans = map(timeline.measured_at, releases)
+    return [[describe(span.outcomes), span.bug] if span else None for span in spans]
+
+
+def explain_data(cases: Sequence[Case]) -> dict[str, Any]:
+    matcher = Matcher(cases)
+    known = [case for case in cases if case.name in matcher.names]
+    numbers = {case.name: number for number, case in enumerate(known)}
+    return {
+        "tables": TABLES,
+        "vocabulary": sorted(matcher.vocabulary),
+        "searched": len(cases),
+        "cases": [_explained_case(case, matcher) for case in known],
+        "wordings": [
+            {"text": text, "uses": [_use(each, numbers[each.case.name]) for each in wordings]}
+            for text, wordings in matcher.wordings.items()
+        ],
+        "hints": [asdict(hint) for hint in all_hints()],
+        "afterDeviceAssert": next_step("device-side"),
+    }
+
+
+def _explained_case(case: Case, matcher: Matcher) -> dict[str, Any]:
+    return {
+        "name": case.name,
+        "kind": case.kind,
+        "names": matcher.names[case.name],
+        "prior": prior(case),
+        "hasHalf": bool(HALF_PRECISION.search(case.source("repro"))),
+        "rule": asdict(all_rules().get(case.name, MatchRule())),
+        "url": case_url(case.name),
+        "title": printable(case.title),
+        "affected": affected(case),
+        "explanation": printable(squeeze(case.explanation)),
+        "fix": printable(case.fix_diff()).split("\n")[2:],
+    }
+
+
+def _use(wording: Wording, case: int) -> dict[str, Any]:
+    return {
+        "case": case,
+        "type": wording.type,
+        "isWarning": wording.is_warning,
+        "isWrapper": wording.is_wrapper,
+        "known": printable(f"{squeeze(wording.text)} [{where_said(wording)}]"),
+        "nextStep": next_step(wording.text) if wording.is_wrapper else "",
+    }
