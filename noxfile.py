@@ -15,6 +15,7 @@
 # ///
 """Arguments after `--` go to `torchcases run`, and through it to pytest."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -22,6 +23,7 @@ import nox
 
 ROOT = Path(__file__).resolve().parent
 sys.path.insert(0, str(ROOT / "src"))
+
 
 from torchcases.model.case import DEVICES  # noqa: E402
 from torchcases.project import Project  # noqa: E402
@@ -32,6 +34,8 @@ nox.needs_version = ">=2025.2.9"
 nox.options.default_venv_backend = "uv|virtualenv"
 # The tests start Python hundreds of times, and without bytecode each start compiles all it imports.
 BYTECODE = {"PYTHONDONTWRITEBYTECODE": None}
+if not os.access(Path.home(), os.W_OK):  # uv keeps its cache there
+    os.environ.setdefault("UV_CACHE_DIR", str(ROOT / ".nox" / "uv-cache"))
 matrix_run = MatrixRun(ROOT / "results")
 
 

@@ -6,7 +6,6 @@ import pytest
 
 from tests.conftest import ROOT
 from tests.support.gpu import GARBAGE, HOPPER, NO_GPU, REFUSES, gru
-from torchcases.model.results import Results
 
 pytestmark = pytest.mark.dependencies
 
@@ -25,9 +24,14 @@ def nox(python_m, tmp_path):
 )
 def test_which_sessions_ask_for_variants(nox, standin, tmp_path, session, flags, expected):
     gru(tmp_path, REFUSES)
-    nox("-s", session, "--", "--cases=cases", f"--python={standin(card=HOPPER)}", *flags)
-    (file,) = (tmp_path / "results").iterdir()
-    assert Results.read(file).runs[0].variants is expected
+    done = nox("-s", session, "--", "--cases=cases", f"--python={standin(card=HOPPER)}", *flags)
+    assert ("--variants-if-any" in done.output and "--no-variants" not in flags) is expected
+
+
+def test_a_session_with_variants_takes_cases_that_have_none(nox, standin, tmp_path):
+    gru(tmp_path, REFUSES)
+    done = nox("-s", "cases-cuda", "--", "--cases=cases", f"--python={standin(card=HOPPER)}")
+    assert done.returncode == 0, done.output
 
 
 def test_the_cuda_session_stops_at_once_without_a_gpu(nox):

@@ -95,7 +95,9 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: ubuntu-24.04
     timeout-minutes: 15
-    concurrency: rolling-issue # every report edits it, and builds on the baseline of the last
+    concurrency:
+      group: rolling-issue # every report edits it, and builds on the baseline of the last
+      queue: max # by default only one job may wait, and the next cancels it
     permissions: &reporting
       actions: read # the last run's baseline
       contents: read
@@ -142,7 +144,9 @@ jobs:
     if: ${{ !cancelled() && vars.GPU_RUNNER != '' }}
     runs-on: ubuntu-24.04
     timeout-minutes: 15
-    concurrency: rolling-issue
+    concurrency:
+      group: rolling-issue
+      queue: max
     permissions: *reporting
     env:
       DEVICE: cuda

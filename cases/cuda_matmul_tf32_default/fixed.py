@@ -1,4 +1,8 @@
+import os
 import sys
+
+# The runner sets this to 0, which would turn TF32 off whatever torch asks for.
+os.environ.pop("NVIDIA_TF32_OVERRIDE", None)
 
 import torch
 

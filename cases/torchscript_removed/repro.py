@@ -9,7 +9,8 @@ def swish(x):
     return x * torch.sigmoid(x)
 
 
+inputs = torch.zeros(2, device=device)
 activation = torch.jit.script(swish)
-output = activation(torch.zeros(2, device=device))
+output = activation(inputs)
 
 assert output.tolist() == [0.0, 0.0], output

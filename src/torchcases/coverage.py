@@ -13,7 +13,7 @@ from torchcases.errors import CannotRun, Exit
 from torchcases.project import Project
 from torchcases.util.text import count, printable
 from torchcases.variants.catalogue import FOLDER, folder_for
-from torchcases.variants.history import expected_states
+from torchcases.variants.plan import expected_states
 from torchcases.variants.question import Variant
 from torchcases.variants.states import ABSENT, UNCHECKED
 from torchcases.variants.triage import exclusions

@@ -113,6 +113,7 @@ def add_judging_options(add: Add) -> None:
     add(
         "--variants", action="store_true", help="also try the cases that have variants on every API"
     )
+    add("--variants-if-any", action="store_true", help="the same, but a selection may have none")
     add("--no-variants", action="store_true", help="do not, even where a session would")
     add("--shard", type=_shard, metavar="I/N", help="only the Ith of N even shares of the cases")
     add("--as-nightly", action="store_true", help="judge every build by each case's last entry")

@@ -15,6 +15,8 @@ from torchcases.running.summary import summarise
 from torchcases.util.text import printable
 
 ACTIONLINT = "actionlint ==1.7.12"
+# That version does not know GitHub's `queue` yet.
+_ACTIONLINT_FLAGS = ("-ignore", 'unexpected key "queue" for "concurrency" section')
 
 
 def releases(device: str) -> list[nox.param]:
@@ -30,7 +32,7 @@ def lint_workflows(session: nox.Session) -> None:
         conda = ["python", "-m", "torchcases.builds.conda", str(prefix), str(folder), ""]
         session.run(*conda, ACTIONLINT)
     workflows = sorted(map(str, Path(".github/workflows").glob("*.yml")))
-    session.run(str(prefix / "bin" / "actionlint"), *workflows, external=True)
+    session.run(str(prefix / "bin" / "actionlint"), *_ACTIONLINT_FLAGS, *workflows, external=True)
     session.run("zizmor", "--offline", "--strict-collection", *workflows)
 
 
@@ -62,7 +64,7 @@ class MatrixRun:
         session.notify("summary")
         command = [sys.executable, "-m", "torchcases", "run", *build, "--device", device]
         if with_variants:
-            command.append("--variants")
+            command.append("--variants-if-any")  # the user may name cases that have none
         # The user's own path stays, so that a torch on it is noticed.
         search = filter(None, [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")])
         try:
@@ -78,6 +80,8 @@ class MatrixRun:
             self._parts.append(results)
         if results.interrupted or any(run.error for run in results.runs):
             session.error("could not run")
+        if results.without_variants:
+            session.error("no variant ran")
         if not any(run.ran for run in results.runs):
             reasons = sorted({result.reason for _, result in results})
             session.skip(printable(reasons[0]) if len(reasons) == 1 else "no selected case applies")

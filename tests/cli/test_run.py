@@ -179,5 +179,5 @@ def test_a_run_says_where_a_patch_release_was_not_measured(
     write_case(cases, "one", top='also_measured = ["2.1.0"]')
     done = cli("run", "--cases", cases, "--python", standin(version), "--json", "r.json")
     assert done.returncode == 0
-    assert ("this patch release was not measured for 1 case." not in done.stdout) == is_measured
+    assert ("this release was not measured for 1 case." not in done.stdout) == is_measured
     assert {not r.unmeasured for _, r in Results.read(tmp_path / "r.json")} == {is_measured}

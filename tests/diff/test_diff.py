@@ -104,12 +104,19 @@ def test_a_workaround_that_fails_on_the_new_release_is_flagged(diff, root):
     assert "the workaround fails there too: https://example.org/fix" in diff("2.4", "2.8")
 
 
-def test_cuda_never_borrows_from_the_cpu(diff, root):
+def test_cuda_borrows_no_bug_from_the_cpu(diff, root):
     assert "nothing was compared" in diff("2.4", "2.8", "--device", "cuda", code=3)
-    write_case(root, "on_gpu", timeline=timeline("1.6.0 ok, 2.6.0 reported-bug", "cuda"))
+    write_case(root, "on_gpu", timeline=timeline("1.6.0 reported-ok, 2.6.0 reported-bug", "cuda"))
     text = diff("2.4", "2.8", "--device", "cuda")
     assert "1 bug gained, 0 lost and 0 other changes, among 1 case." in text
     assert "wrong result (reported, not measured)" in text
+
+
+def test_cuda_borrows_what_torch_means_to_do(diff, root):
+    write_case(root, "gone", timeline=timeline("1.0.1 ok, 2.6.0 error"), kind="behaviour-change")
+    (change,) = diff("2.4", "2.8", "--device", "cuda", "--json")["changes"]
+    assert (change["case"], change["measured_on"]) == ("gone", "cpu")
+    assert "bad shape (measured on the CPU)" in diff("2.4", "2.8", "--device", "cuda")
 
 
 def test_markdown_keeps_a_title_as_text(diff, root):

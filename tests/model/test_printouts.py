@@ -3,7 +3,7 @@ import random
 import pytest
 
 from torchcases.printout.compare import Comparer, Printout, describe_differences
-from torchcases.printout.tokens import Tolerance
+from torchcases.printout.tokens import Tolerance, without_incidentals
 
 DEFAULT = Tolerance()
 
@@ -117,3 +117,14 @@ def test_any_edit_of_whole_lines_is_a_change():
         edited, place = list(lines), draw.randrange(len(lines))
         edited[place : place + draw.randrange(2)] = ["a 3"] * draw.randrange(3)
         assert bool(shown("\n".join(lines), "\n".join(edited))) == (lines != edited)
+
+
+@pytest.mark.parametrize(
+    "version", ["2.4.1", "v2.4.1+cu121", "2.17.0.dev20261224+cpu", "2.6.0a0+git12"]
+)
+def test_a_version_is_left_out(version):
+    assert without_incidentals(f"torch {version} here")[0] == "torch <version> here"
+
+
+def test_a_key_of_a_state_dict_is_no_version():
+    assert without_incidentals("0.0.1.weight") == ("0.0.1.weight", [])

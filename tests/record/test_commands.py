@@ -58,7 +58,8 @@ def test_record_writes_a_timeline_that_runs_green_and_stays_put(cli, builds, tmp
     assert "+since" in cli(*record, "--dry-run").stdout and path.read_bytes() == empty
     assert "Confirming" in cli(*record).stderr
     first = path.read_bytes()
-    assert first.startswith(empty) and first.count(b"\n") == first.count(b"\r\n")
+    assert first.startswith(empty.rstrip())
+    assert first.count(b"\n") == first.count(b"\r\n")
     assert [e.message for e in load_case(folder).timeline("cpu")] == [
         "",
         "sizes `differ` | <b>a lot</b>",
@@ -176,7 +177,7 @@ def test_results_under_other_variables_are_no_timeline(cli, cases, standin):
     cli("run", "--cases", cases, "--python", standin(), "--env=A=b", "--json=r.json")
     done = cli("record", "--cases", cases, "--from", "r.json")
     assert done.returncode == 1
-    assert "ran with --env" in done.stderr
+    assert "a run with --env=A=b is no plain timeline" in done.stderr
 
 
 def test_sweep_gives_the_answer_of_a_fresh_interpreter(cli, standin, tmp_path):

@@ -113,4 +113,4 @@ def test_deleting_the_entries_voids_the_patch_releases_too(record):
 
 
 def test_a_source_build_does_not_measure_its_release(record, standin):
-    assert record([], f"--python={standin('2.1.0a0+git1234')}").also_measured == []
+    assert record([], f"--python={standin('2.1.0a0+git1234')}", "--as-plain").also_measured == []

@@ -35,7 +35,7 @@ def test_a_file_is_decoded_as_python_does(project, data):
         ("a.py", b"x = 'caf\xe9'\n", "a.py:1: does not parse"),
         ("a.py", b"# coding: nothing\n", "unknown encoding"),
         ("a.py", b"x = " + b"-" * 100_000 + b"1", "nested too deeply"),
-        ("a.py", b"#" * (9 << 20), "over the limit of 8 MiB"),
+        ("a.py", b"#" * (3 << 20), "over the limit of 2 MiB"),
         ("a.ipynb", b"[]", "a.ipynb: is not a notebook"),
         ("a.ipynb", b'{"cells": [', "a.ipynb: is not a notebook"),
     ],

@@ -11,6 +11,7 @@ _KEYS = {
     "pitfall": 'outcome = "wrong"',
     "silent-bug": 'outcome = "wrong"\nbug = true',
     "loud-bug": 'outcome = "crash"\nbug = true',
+    "reported-ok": 'outcome = "ok"\nevidence = "reported"',
     "reported-bug": 'outcome = "wrong"\nbug = true\nevidence = "reported"',
 }
 

@@ -100,7 +100,8 @@ def test_a_gpus_results_become_its_timeline(suite):
     python = suite.torch(at_zero("return 7"), "2.16.0", card=HOPPER)
     suite.record(suite.torch(version="2.16.0"))
     assert suite.run(python, "--device=cuda").returncode == 1
-    assert suite.record("--from=r.json").returncode == 0
+    assert suite.record("--from=r.json").returncode == 1
+    assert suite.record("--from=r.json", "--accept-regression").returncode == 0
     assert suite.run(python, "--device=cuda").odd == {"torch.negate-zero": "known-bug"}
 
 

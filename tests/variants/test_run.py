@@ -8,7 +8,6 @@ from collections import Counter
 import pytest
 
 import torchcases
-from tests.support.gpu import HOPPER
 
 NEXT = "2.17.0.dev20261224"
 
@@ -128,31 +127,7 @@ def test_a_release_that_was_not_recorded_is_skipped_and_counted(suite):
     done = suite.run(suite.torch(version="2.4.1"))
     assert set(done.odd.values()) == {"skipped"}
     assert "10 variants skipped" in done.stdout
-
-
-def test_a_changed_entry_is_not_judged_by_its_old_timeline(suite):
-    suite.edit("catalogue/helpers/all.py", "x * 2", "x * 3")
-    done = suite.run(suite.torch())
-    assert {label.partition("-")[0] for label in done.odd} == {"torch.double", "torch.twice"}
-    assert set(done.odd.values()) == {"skipped"}
-    assert "lacks 8 new or changed variants" in suite.cli("lint").stdout
-
-
-@pytest.mark.parametrize(
-    ("change", "odd"),
-    [
-        ("", {}),
-        (at_zero("return 7"), {"torch.negate-zero": "regression"}),
-        (
-            at_zero("raise OSError('CUDA error: misaligned address')"),
-            {"torch.negate-zero": "regression"},
-        ),
-        (at_zero("raise ValueError"), {}),
-        ("del negate", {"torch.negate": "skipped", "torch.negate-zero": "skipped"}),
-    ],
-)
-def test_a_gpu_is_judged_by_the_cpus_timeline(suite, change, odd):
-    assert suite.run(suite.torch(change, card=HOPPER), "--device=cuda").odd == odd
+    assert done.returncode == 3
 
 
 def test_the_python_call_and_pytest_and_shards_run_the_same_variants(suite, python_m, tmp_path):

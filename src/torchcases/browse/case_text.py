@@ -3,8 +3,9 @@
 import textwrap
 
 from torchcases.model.case import DEVICES, Case
-from torchcases.model.devices import BY_NAME
+from torchcases.model.devices import BY_NAME, CPU
 from torchcases.model.timeline import Expected, Span, joined
+from torchcases.model.versions import in_words
 from torchcases.util.text import squeeze
 
 
@@ -49,9 +50,13 @@ def timeline_lines(case: Case) -> list[str]:
             if span.fixed != Expected():
                 text += f"; fixed.py {span.fixed.describe()}: {span.fixed.link}"
             lines.append(f"  {span.when:<18} {text}")
+    if (on_cpu := case.timeline(CPU.name)) and (
+        before := [v for v in case.matrix.releases if v < on_cpu[0].since and not on_cpu.knows(v)]
+    ):
+        lines.append(f"Before that, not measured on {in_words(before)}")
     if case.also_measured:
         patches = ", ".join(map(str, case.also_measured))
-        lines.append(f"Measured on the CPU on one release of each minor, and on {patches}")
+        lines.append(f"Also measured on the CPU on these patch releases: {patches}")
     if case.until:
         lines.append(f"No longer applies from {case.until}")
     return lines

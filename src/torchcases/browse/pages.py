@@ -12,11 +12,11 @@ from torchcases.model.case import Case
 from torchcases.model.devices import CPU
 from torchcases.model.timeline import Span, Timeline
 from torchcases.model.versions import TorchVersion
-from torchcases.util.text import markdown_code, markdown_text
+from torchcases.util.text import markdown_code, markdown_link, markdown_text
 from torchcases.variants.history import describe
 from torchcases.variants.question import Variant
 from torchcases.variants.states import OK, REFUSES
-from torchcases.variants.triage import NO_REPORT, Ruling
+from torchcases.variants.triage import Ruling
 
 
 def markdown_index(cases: Sequence[Case]) -> str:
@@ -78,7 +78,7 @@ def bugs_page(variants: Sequence[Variant], newest: TorchVersion) -> str:
     ]
     for ruling, (first, *more) in alive.items():
         since = first.timeline(CPU.name)[-1].since
-        link = NO_REPORT if ruling.link == NO_REPORT else f"<{ruling.link}>"
+        link = markdown_link(ruling.link)
         example = markdown_code(first.name)
         lines.append(
             f"| {markdown_text(ruling.text)} | {example} | {since} | {len(more) + 1} | {link} |"

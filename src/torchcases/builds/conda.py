@@ -11,6 +11,8 @@ from pathlib import Path
 
 import rattler
 
+from torchcases.util.orphans import exit_with_parent
+
 
 async def create(prefix: Path, cache: Path, cutoff: str, specs: list[str]) -> None:
     records = await rattler.solve(
@@ -27,6 +29,7 @@ async def create(prefix: Path, cache: Path, cutoff: str, specs: list[str]) -> No
 
 
 if __name__ == "__main__":
+    exit_with_parent()
     status = 0
     try:
         asyncio.run(create(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3], sys.argv[4:]))

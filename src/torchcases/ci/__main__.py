@@ -7,11 +7,23 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from torchcases.builds.build import Target
+from torchcases.builds.targets import ReleaseTarget
 from torchcases.ci.github import Repository, variable
 from torchcases.ci.issue import update_issue
-from torchcases.ci.plan import WORKFLOWS, boundaries, changed_folders, jobs, matrix_chores
+from torchcases.ci.plan import (
+    WORKFLOWS,
+    boundaries,
+    changed_folders,
+    changed_variants,
+    jobs,
+    matrix_chores,
+    variants_by_release,
+)
 from torchcases.cli import finish
 from torchcases.cli import main as torchcases
+from torchcases.engine.engine import Engine
+from torchcases.engine.settings import Settings
 from torchcases.errors import Error, Exit, FileError
 from torchcases.model.case import DEVICES
 from torchcases.model.devices import CPU, CUDA
@@ -21,8 +33,10 @@ from torchcases.project import Project
 from torchcases.report.command import report_on, results_files
 from torchcases.report.render import SUMMARY_LIMIT, as_markdown, as_text, headline
 from torchcases.report.upstream import upstream_reports, write_upstream
+from torchcases.running.summary import summarise
 from torchcases.util.files import write_text
 from torchcases.util.text import complain
+from torchcases.variants.question import Variant
 
 _NO_GPU = "CUDA was not tested: set the repository variable GPU_RUNNER to a GPU runner's label."
 
@@ -37,16 +51,30 @@ def plan(args: argparse.Namespace) -> int:
 
 
 def changed(args: argparse.Namespace) -> int:
-    """Run the cases that differ from a commit, on the releases at the ends of their ranges."""
+    """Run the cases and variants that differ from a commit, at the ends of their ranges."""
     project = Project(args.cases)
-    root = project.root
-    cases = project.cases_in(changed_folders(root, args.base))
+    cases = project.cases_in(changed_folders(project.root, args.base))
     code = Exit.OK.value
     if releases := boundaries(cases):
-        flags = ["--cases", str(root), "--discard", "--strict", *(f"--torch={v}" for v in releases)]
+        flags = [
+            "--cases",
+            str(project.root),
+            "--discard",
+            "--strict",
+            *(f"--torch={v}" for v in releases),
+        ]
         code = torchcases(["run", *flags, *(str(case.path) for case in cases)])
     else:
         print("No case with a CPU timeline has changed.")
+    if due := variants_by_release(changed_variants(project, args.base)):
+        engine = Engine(CPU.name, Settings(suite=project.suite), discard=True, strict=True)
+        wanted: dict[Target, list[Variant]] = {
+            ReleaseTarget(version, CPU.name, project.matrix): own for version, own in due.items()
+        }
+        results = engine.check(wanted, "Running the changed variants")
+        print(summarise(results))
+        is_unrecorded = any(result.skip == "unmeasured" for _, result in results)
+        code = code or results.exit_code or (Exit.CANNOT_RUN if is_unrecorded else Exit.OK)
     return finish(project.errors) or code
 
 
@@ -81,7 +109,7 @@ def report(args: argparse.Namespace) -> int:
     _append("GITHUB_STEP_SUMMARY", as_markdown(found, reports, SUMMARY_LIMIT))
     write_text(args.out / "report.txt", as_text(found) + "\n")
     write_upstream(reports, args.out / "upstream")
-    found.next_baseline.write(args.out / "baseline.json")
+    found.next_baseline.write(args.out / "baseline.json", short=True)
     if not args.no_issue:
         names = ("GITHUB_SERVER_URL", "GITHUB_REPOSITORY", "GITHUB_RUN_ID")
         run = "{}/{}/actions/runs/{}".format(*map(variable, names))

@@ -1,16 +1,21 @@
 """What each workflow runs."""
 
 import subprocess
+import tempfile
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 from torchcases.builds.index import releases_between
 from torchcases.errors import CannotRun, UsageError
 from torchcases.model.case import Case
+from torchcases.model.devices import CPU
 from torchcases.model.load import case_folders
 from torchcases.model.matrix import Matrix
 from torchcases.model.versions import TorchVersion
+from torchcases.project import Project
 from torchcases.report.history import Job
+from torchcases.variants.question import Variant
 
 WORKFLOWS = {"nightly": "Nightly", "releases": "Release matrix"}
 
@@ -48,3 +53,36 @@ def boundaries(cases: Sequence[Case]) -> list[TorchVersion]:
     """The first and the last listed release of every CPU range."""
     ranges = [span.releases for case in cases for span in case.timeline("cpu")]
     return sorted({version for releases in ranges for version in releases[:1] + releases[-1:]})
+
+
+def changed_variants(project: Project, base: str) -> list[Variant]:
+    """Those whose scripts, history, symptoms or ruling differ from the commit `base`."""
+    with tempfile.TemporaryDirectory(prefix="torchcases-") as folder:
+        # In a folder below the top, git packs that folder alone.
+        done = subprocess.run(
+            ["git", "archive", "--end-of-options", base], cwd=project.root, capture_output=True
+        )
+        subprocess.run(["tar", "-x"], input=done.stdout, cwd=folder, capture_output=True)
+        earlier = Project(Path(folder))
+        before = {each.name: _facts(each) for each in earlier.variants(earlier.cases())}
+    return [
+        each for each in project.variants(project.cases()) if before.get(each.name) != _facts(each)
+    ]
+
+
+def variants_by_release(variants: Sequence[Variant]) -> dict[TorchVersion, list[Variant]]:
+    """The ends of its ranges, for each. One with no record gets the default, to be missed."""
+    found = defaultdict(list)
+    for variant in variants:
+        matrix = variant.case.matrix
+        timeline = variant.timeline(CPU.name)
+        ends = {v for span in timeline for v in span.releases[:1] + span.releases[-1:]}
+        for version in ends if variant.history.states else [matrix.default]:
+            found[version].append(variant)
+    return dict(sorted(found.items()))
+
+
+def _facts(variant: Variant) -> object:
+    failures = variant.question.failures.get(variant.label)
+    how = variant.needs, variant.threads, variant.question.may_refuse, variant.is_intended
+    return variant.digest(), variant.history.states, failures, how

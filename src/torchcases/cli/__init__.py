@@ -108,6 +108,8 @@ def _dispatch(arguments: list[str]) -> int:
     if not arguments or arguments[0] not in COMMANDS:
         return _overview(arguments)
     name = arguments[0]
+    if name == "scan":  # pre-commit passes file names as they are, and one may look like a flag
+        arguments = [f"./{each}" if _is_dashed_file(each) else each for each in arguments]
     parser = parser_of(name)
     if parser.get_default("passed_on") is None:
         args = parser.parse_intermixed_args(arguments[1:])
@@ -115,6 +117,11 @@ def _dispatch(arguments: list[str]) -> int:
         args, args.passed_on = parser.parse_known_intermixed_args(arguments[1:])
     code: int = args.command(args)
     return code
+
+
+def _is_dashed_file(argument: str) -> bool:
+    is_code = argument.endswith((".py", ".pyw", ".ipynb"))
+    return argument.startswith("-") and is_code and os.path.isfile(argument)
 
 
 def _overview(arguments: list[str]) -> int:

@@ -41,7 +41,7 @@ def configure_record(parser: argparse.ArgumentParser) -> None:
     add(
         "--variants",
         action="store_true",
-        help="record their variants instead; with no names, those that each build has no record of",
+        help="record their variants instead; with no names, those that are new or edited",
     )
     add_cases_option(add)
     add_build_options(add)
@@ -62,6 +62,16 @@ def configure_record(parser: argparse.ArgumentParser) -> None:
     )
     add("--accept-regression", action="store_true", help="record an outcome that has got worse")
     add("--link", default="", metavar="URL", help="the report of a torch bug that breaks fixed.py")
+    add(
+        "--as-plain",
+        action="store_true",
+        help="record a source build, or a run under --env or --threads, as the release itself",
+    )
+    add(
+        "--forget",
+        action="store_true",
+        help="drop the history of variants that are gone, and states that are not seen again",
+    )
     add("--dry-run", action="store_true", help="show the change; neither confirm nor write it")
 
 
@@ -88,6 +98,8 @@ def record_command(args: argparse.Namespace) -> int:
         accept_regression=args.accept_regression,
         link=args.link,
         dry_run=args.dry_run,
+        as_plain=args.as_plain,
+        forget=args.forget,
     )
     record = record_variants if has_variants else record_cases
     problems = record(project, engine_from(args, project.suite), request)

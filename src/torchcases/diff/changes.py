@@ -1,11 +1,12 @@
 """What changes between two releases, by the timelines."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from torchcases.errors import CannotRun, shown
 from torchcases.model.case import Case
-from torchcases.model.devices import CPU
+from torchcases.model.devices import BY_NAME, CPU
 from torchcases.model.matrix import AskedRelease
 from torchcases.model.timeline import Entry, Span, Timeline
 from torchcases.model.versions import TorchVersion
@@ -45,9 +46,11 @@ class Gap:
     """The cases that were not measured on a release that was asked about."""
 
     release: AskedRelease
-    cases: tuple[Case, ...]
+    cases: tuple[Case, ...]  # for which another release of its minor stands in
     stand_ins: tuple[TorchVersion, ...]
     doubtful: tuple[Case, ...]  # those that behave differently just before it and just after
+    unknown: tuple[Case, ...]  # for which none does, so that they are not compared
+    variants: int  # likewise
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,11 @@ def compare_releases(
     cases = project.tagged(tags)
     comparison = compare(cases, project.variants(cases), *releases, device)
     if not comparison.compared and not project.errors:
+        for gap in (each for each in comparison.gaps if each.unknown):
+            raise CannotRun(
+                f"torch {gap.release.asked} was not measured, so nothing was compared. "
+                f"Run `torchcases record --all --torch {gap.release.asked}`."
+            )
         raise CannotRun(
             f"{shown(project.root)}: no case has a {device} timeline for either release, so "
             "nothing was compared. Check --cases, --device and --tag."
@@ -84,16 +92,21 @@ def compare(
     new: AskedRelease,
     device: str,
 ) -> Comparison:
-    changes, compared = [], []
+    changes: list[Change] = []
+    compared = []
+    unknown: dict[AskedRelease, list[Case]] = {old: [], new: []}
     for case in cases:
-        timeline = case.timeline(device)
+        if not (timeline := timeline_to_compare(case, device)):
+            continue
         before, after = timeline.stand_in(old), timeline.stand_in(new)
-        if timeline.at(before) or timeline.at(after):
+        for release in unknown:
+            if timeline.stand_in(release) is None:
+                unknown[release].append(case)
+        if before and after and (timeline.at(before) or timeline.at(after)):
             compared.append(case)
-        if change := change_of(case, timeline, before, after):
-            changes.append(change)
+            changes += filter(None, [change_of(case, timeline, before, after)])
     changes.sort(key=lambda c: (not c.silent, DIRECTIONS.index(c.direction), c.subject.name))
-    gaps = (_gap(compared, release, device) for release in dict.fromkeys((old, new)))
+    gaps = (_gap(compared, unknown[release], variants, release, device) for release in unknown)
     variant_changes = (variant_change(v, device, old, new) for v in variants if v.has_failure)
     return Comparison(
         old,
@@ -101,10 +114,21 @@ def compare(
         device,
         len(compared),
         tuple(changes),
-        tuple(gap for gap in gaps if gap.cases),
+        tuple(gap for gap in gaps if gap.cases or gap.unknown or gap.variants),
         bool(variants),
         tuple(filter(None, variant_changes)),
     )
+
+
+def timeline_to_compare(case: Case, device: str) -> Timeline:
+    """A GPU borrows the CPU's for what torch means to do. A kernel's bug may be the CPU's alone."""
+    own = case.timeline(device)
+    if case.kind == "framework-bug" or BY_NAME[device].argument not in case.devices:
+        return own
+    on_cpu = case.timeline(CPU.name)
+    # A record of a few releases on a GPU must not hide what changed on the others.
+    is_sparse = not own or (not own[0].reported and not set(on_cpu.releases) <= set(own.releases))
+    return on_cpu if on_cpu and is_sparse and case.kind == "behaviour-change" else own or on_cpu
 
 
 def change_of(
@@ -126,21 +150,42 @@ def variant_change(
     return None
 
 
-def _gap(cases: Sequence[Case], release: AskedRelease, device: str) -> Gap:
+def _gap(
+    cases: Sequence[Case],
+    unknown: Sequence[Case],
+    variants: Sequence[Variant],
+    release: AskedRelease,
+    device: str,
+) -> Gap:
     unmeasured, stand_ins, doubtful = [], set(), []
     for case in cases:
-        timeline = case.timeline(device)
-        if (stand_in := timeline.stand_in(release)) == release.asked:
+        timeline = timeline_to_compare(case, device)
+        stand_in = timeline.stand_in(release)
+        if stand_in is None or stand_in == release.asked:
             continue
         unmeasured.append(case)
         stand_ins.add(stand_in)
-        known = {*case.timeline(CPU.name).releases, *(span.since for span in timeline)}
+        known = {*case.matrix.releases, *timeline.releases, *(span.since for span in timeline)}
         below = max((version for version in known if version < release.asked), default=None)
         above = min((version for version in known if version > release.asked), default=None)
         change = below and above and change_of(case, timeline, below, above)
         if change and change.direction != "reworded":
             doubtful.append(case)
-    return Gap(release, tuple(unmeasured), tuple(sorted(stand_ins)), tuple(doubtful))
+    timelines = Counter(variant.timeline(device) for variant in variants)
+    # A variant that needs what old builds lack has no record of them, and that is no gap.
+    lacking = sum(
+        number
+        for timeline, number in timelines.items()
+        if timeline.last_measured(release.listed) and not timeline.was_measured(release.listed)
+    )
+    return Gap(
+        release,
+        tuple(unmeasured),
+        tuple(sorted(stand_ins)),
+        tuple(doubtful),
+        tuple(unknown),
+        lacking,
+    )
 
 
 def _direction(before: Entry | None, after: Entry | None, *, ended: bool) -> str:

@@ -16,6 +16,7 @@ from torchcases.util.text import (
     markdown_code,
     markdown_text,
     printable,
+    shorten,
     squeeze,
 )
 from torchcases.variants.groups import api_of
@@ -70,7 +71,7 @@ def as_json(comparison: Comparison) -> dict[str, Any]:
         "unmeasured": [
             {
                 "release": str(gap.release.asked),
-                "cases": [case.name for case in gap.cases],
+                "cases": [case.name for case in (*gap.cases, *gap.unknown)],
                 "doubtful": [case.name for case in gap.doubtful],
             }
             for gap in comparison.gaps
@@ -81,6 +82,7 @@ def as_json(comparison: Comparison) -> dict[str, Any]:
                 "title": change.subject.title,
                 "change": change.direction,
                 "silent": change.silent,
+                "measured_on": change.timeline.device,
                 "before": _entry_json(change.before),
                 "after": _entry_json(change.after),
                 "fixed_in": _fixed_in(change),
@@ -101,6 +103,17 @@ def notes(comparison: Comparison) -> list[str]:
     found = []
     for gap in comparison.gaps:
         asked, stand_ins = gap.release.asked, " or ".join(map(str, gap.stand_ins))
+        if gap.unknown:
+            names = shorten(", ".join(case.name for case in gap.unknown), 300)
+            left_out = count(len(gap.unknown), "case")
+            found.append(
+                f"{asked} was not measured for {left_out}, which this leaves out: {names}."
+            )
+        if gap.variants:
+            left_out = count(gap.variants, "variant")
+            found.append(f"{asked} was not measured for {left_out}, which this leaves out.")
+        if not gap.cases:
+            continue
         some = "" if len(gap.cases) == comparison.compared else f" for {len(gap.cases)} of them"
         found.append(
             f"{asked} was not measured{some}, so {stand_ins} stands in for it. The two may differ."
@@ -113,7 +126,10 @@ def notes(comparison: Comparison) -> list[str]:
     if found and comparison.old.listed == comparison.new.listed:
         found.append("Where both rest on one measurement, a change between them cannot show.")
     if BY_NAME[comparison.device].borrows:
-        found.append("Only cases with a CUDA timeline of their own are compared.")
+        found.append(
+            "What torch means to do is taken from the CPU where CUDA was not measured. Bugs that "
+            "were measured on the CPU alone are left out: `diff` without --device lists those."
+        )
     return found
 
 
@@ -145,9 +161,10 @@ def _sections(comparison: Comparison) -> Iterator[tuple[str, list[Change]]]:
 def _facts(change: Change, comparison: Comparison) -> list[tuple[str, str]]:
     def on(side: AskedRelease, entry: Entry | None) -> str:
         stand_in = change.timeline.stand_in(side)
-        return describe_entry(entry) + (
-            f" (measured on {stand_in})" if stand_in != side.asked else ""
-        )
+        where = [] if stand_in == side.asked else [str(stand_in)]
+        if change.timeline.device != comparison.device:
+            where.append(f"the {BY_NAME[change.timeline.device].label}")
+        return describe_entry(entry) + (f" (measured on {', on '.join(where)})" if where else "")
 
     after = on(comparison.new, change.after)
     if change.after and change.after.bug:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import json
+import re
 import tempfile
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -12,11 +14,13 @@ from typing import TYPE_CHECKING
 
 from torchcases.engine.runner import Runner
 from torchcases.engine.settings import Script
-from torchcases.engine.worker import CAN_FORK
+from torchcases.engine.worker import CAN_FORK, no_scratch
 from torchcases.model.condition import Variables
+from torchcases.model.messages import GPU_BREAKDOWN
 from torchcases.model.needs import INDUCTOR
 from torchcases.model.observation import Observation
 from torchcases.variants.question import Variant
+from torchcases.variants.template import Piece
 
 if TYPE_CHECKING:
     from torchcases.worker.protocol import Batch, BatchRow
@@ -30,6 +34,8 @@ importlib.import_module("_torchcases_worker.batch").main(__file__)
 # Idle threads that spin would take the cores from the other workers.
 _NO_SPINNING = (("OMP_WAIT_POLICY", "passive"),)
 _OK = Observation(outcome="ok")
+_KILLED = re.compile(r"killed by SIG(KILL|TERM|HUP|INT)")
+_OnEnded = Callable[[dict[Variant, Observation]], None]
 NOT_RUN = "it was not run, since too many other variants had hung"
 
 
@@ -50,8 +56,12 @@ def observe_variants(
     *,
     alone: Collection[Variant] = (),
     variables: Variables = (),
+    on_ended: _OnEnded = lambda seen: None,
 ) -> dict[Variant, Observation]:
-    """Each of `alone` gets a process of its own, forked from one that has only imported torch."""
+    """Each of `alone` gets a process of its own, forked from one that has only imported torch.
+
+    `on_ended` is told of the variants that have ended as each process does, even by an interrupt.
+    """
     batches_stopped_by_hangs = 0
 
     def run(batch: list[Variant]) -> dict[Variant, Observation]:
@@ -61,7 +71,9 @@ def observe_variants(
             if batches_stopped_by_hangs > 1:
                 return seen | dict.fromkeys(left, Observation(outcome="hang", fault=NOT_RUN))
             groups = [[v for v in left if v not in alone], *([v] for v in left if v in alone)]
-            done, ending = _launch(runner, groups, which, fork=CAN_FORK, variables=variables)
+            done, ending = _launch(
+                runner, groups, which, fork=CAN_FORK, variables=variables, on_ended=on_ended
+            )
             seen |= done
             if len(done) < len(left) and ending.outcome == "ok":
                 if not any(each.outcome == "hang" and v in alone for v, each in done.items()):
@@ -98,6 +110,7 @@ def _launch(
     *,
     fork: bool,
     variables: Variables = (),
+    on_ended: _OnEnded = lambda seen: None,
 ) -> tuple[dict[Variant, Observation], Observation]:
     """What the variants that ended did, and how the process itself ended."""
     pieces = {variant: variant.pieces(which) for group in groups for variant in group}
@@ -112,33 +125,52 @@ def _launch(
         "pieces": list(numbers),
         "timeout": question.timeout,
         "fork": fork,
+        "gpu_breakdown": GPU_BREAKDOWN,
     }
-    with tempfile.TemporaryDirectory(prefix="torchcases-") as name:
-        folder = Path(name).resolve()
-        (folder / "batch.json").write_text(json.dumps(batch))
-        (folder / "launch.py").write_text(_LAUNCHER)
-        (folder / "rows").touch()
-        script = replace(
-            Script.of(first, which, folder / "launch.py"),
-            default_env=variables,
-            timeout=first.timeout + 4 * question.timeout * (len(pieces) - 1),
-            uses_inductor=any(INDUCTOR in variant.needs for variant in pieces),
-        )
-        if (script.threads or runner.settings.threads) > 1:
-            script = replace(script, default_env=(*variables, *_NO_SPINNING))
-        ending = runner.observe(script, fresh=not fork)
-        if ending.off_device and ending.outcome == "ok":  # only its children use the GPU
-            ending = replace(ending, fault="")
-        lines = (folder / "rows").read_text().split("\n")[:-1]
-    done = {}
-    for variant, line in zip(pieces, lines, strict=False):
-        row: BatchRow = json.loads(line)
-        done[variant] = _OK
-        if row["outcome"] != "ok":
-            done[variant] = Observation(
-                outcome=row["outcome"],
-                type=row.get("type", ""),
-                message=row["message"],
-                stage=pieces[variant][row["piece"]].stage if "piece" in row else "",
-            ).without(runner.condition.secrets)
+    script = replace(
+        Script.of(first, which),
+        default_env=variables,
+        timeout=first.timeout + 4 * question.timeout * (len(pieces) - 1),
+        uses_inductor=any(INDUCTOR in variant.needs for variant in pieces),
+    )
+    if (script.threads or runner.settings.threads) > 1:
+        script = replace(script, default_env=(*variables, *_NO_SPINNING))
+    with _batch_folder(batch) as folder:
+        try:
+            ending = runner.observe(replace(script, path=folder / "launch.py"), fresh=not fork)
+        finally:
+            lines = (folder / "rows").read_text().split("\n")[:-1]
+            done = {
+                variant: _observation(json.loads(line), own).without(runner.condition.secrets)
+                for (variant, own), line in zip(pieces.items(), lines, strict=False)
+            }
+            on_ended(done)
+    if ending.off_device and ending.outcome == "ok":  # only its children use the GPU
+        ending = replace(ending, fault="")
     return done, ending
+
+
+@contextmanager
+def _batch_folder(batch: Batch) -> Iterator[Path]:
+    with ExitStack() as held:
+        try:
+            folder = Path(held.enter_context(tempfile.TemporaryDirectory(prefix="torchcases-")))
+            (folder / "batch.json").write_text(json.dumps(batch))
+            (folder / "launch.py").write_text(_LAUNCHER)
+            (folder / "rows").touch()
+        except OSError as error:
+            raise no_scratch(error) from None
+        yield folder.resolve()
+
+
+def _observation(row: BatchRow, pieces: Sequence[Piece]) -> Observation:
+    if row["outcome"] == "ok":
+        return _OK
+    is_killed = row["outcome"] == "crash" and _KILLED.fullmatch(row["message"])
+    return Observation(
+        outcome=row["outcome"],
+        type=row.get("type", ""),
+        message=row["message"],
+        stage=pieces[row["piece"]].stage if "piece" in row else "",
+        fault="it was killed from outside, perhaps for lack of memory" if is_killed else "",
+    )

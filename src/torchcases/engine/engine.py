@@ -14,7 +14,7 @@ from torchcases.builds.targets import ReleaseTarget, choose_targets
 from torchcases.engine.cases import check_all
 from torchcases.engine.runner import Runner
 from torchcases.engine.settings import Settings, default_jobs
-from torchcases.engine.variants import check_variants
+from torchcases.engine.variants import VariantChecks
 from torchcases.errors import CannotRun
 from torchcases.model.case import SCRIPTS, Case, CheckId
 from torchcases.model.matrix import Matrix
@@ -36,6 +36,7 @@ class Engine:
     repeat: int = 1
     shard: str = ""  # only noted in the results: whoever chooses the checks applies it
     with_variants: bool = False  # likewise
+    selection: str = ""  # likewise
 
     def torch_words(
         self, torch: Sequence[str], pythons: Sequence[str], default: Sequence[str] = ()
@@ -70,7 +71,9 @@ class Engine:
             variants = [each for each in wanted[target] if isinstance(each, Variant)]
             futures = self.start(runner, [(case, script) for case in cases for script in scripts])
             results = [future.result() for future in futures.values()]
-            results += self.check_variants(runner, variants).values()
+            checks = VariantChecks(runner, variants, as_nightly=self.as_nightly)
+            checks.run(self.repeat)
+            results += checks.results().values()
             return replace(self.new_run(target.label, runner), results=results)
 
         done: dict[Target, Run | CannotRun] = {}
@@ -107,9 +110,6 @@ class Engine:
         ids = (CheckId(case.name, script) for case, script in checks)
         return dict(zip(ids, futures, strict=True))
 
-    def check_variants(self, runner: Runner, variants: Sequence[Variant]) -> dict[Variant, Result]:
-        return check_variants(runner, variants, as_nightly=self.as_nightly, repeat=self.repeat)
-
     def new_run(self, label: str, runner: Runner | None = None) -> Run:
         """A run with no results yet. Without a runner, nothing is known of its build."""
         condition = runner.condition if runner else self.settings.condition(self.device)
@@ -123,6 +123,7 @@ class Engine:
             threads=condition.threads,
             env=dict(condition.without_secrets().env),
             shard=self.shard,
+            selection=self.selection,
             variants=self.with_variants,
             notes=tuple(runner.notes) if runner else (),
         )

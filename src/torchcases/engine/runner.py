@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import queue
-import re
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -20,7 +19,7 @@ from torchcases.model.condition import Condition
 from torchcases.model.devices import ROCM, Device
 from torchcases.model.observation import Observation
 from torchcases.model.results import BuildRecord, build_from_json
-from torchcases.model.versions import TorchVersion, parse_version
+from torchcases.model.versions import TorchVersion, is_source_build, parse_version
 from torchcases.util.log import LOG, start_log
 from torchcases.util.text import printable, shorten
 
@@ -36,8 +35,7 @@ class Probed:
 
     @property
     def mid_cycle(self) -> bool:
-        """A source or vendor build, such as 2.6.0a0+git1234, made before the release it names."""
-        return bool(re.match(r"[\d.]+(a|b|rc)\d", self.record.version))
+        return is_source_build(self.record.version)
 
     def may_preload(self, until: TorchVersion | None) -> bool:
         """Not on a torch that is still being written, nor on one newer than `until`."""
@@ -131,10 +129,14 @@ class Runner:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.interrupt()
-        self._threads.shutdown()
+        self.stop()
         for worker in self._workers:
             worker.close()
+
+    def stop(self) -> None:
+        """Interrupt, and wait until each piece of work has kept what it has."""
+        self.interrupt()
+        self._threads.shutdown()
 
     def interrupt(self) -> None:
         """From any thread: kill what is running, and start nothing more."""

@@ -1,8 +1,9 @@
 """Observe and judge variants, until the verdicts are sure. See docs/variants.md."""
 
+import sys
+import time
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from torchcases.engine.batches import (
     NOT_RUN,
@@ -13,24 +14,32 @@ from torchcases.engine.batches import (
 from torchcases.engine.certainty import sample_of_group
 from torchcases.engine.needs import lack_of
 from torchcases.engine.runner import Runner
+from torchcases.model.devices import CPU
 from torchcases.model.expectation import Skip
 from torchcases.model.judge import Judgement
 from torchcases.model.observation import Observation
 from torchcases.model.results import Result, Verdict
-from torchcases.model.versions import TorchVersion
+from torchcases.model.versions import NEWEST
+from torchcases.variants.failures import failure_of, failure_on, shared_part
 from torchcases.variants.groups import grouped
-from torchcases.variants.history import History, States, describe, expected_states
+from torchcases.variants.history import History, describe
+from torchcases.variants.plan import Plan, plan_for
 from torchcases.variants.question import Question, Variant
-from torchcases.variants.states import ABSENT, FAILURES, OK, judge_borrowed, judge_state, state_of
+from torchcases.variants.states import (
+    ABSENT,
+    FAILURES,
+    OK,
+    REFUSES,
+    UNCHECKED,
+    is_missing_api,
+    state_of,
+)
+from torchcases.variants.template import SET_UP
 
-_UNRECORDED = Skip("it is new or has changed. Run `torchcases record --variants`", "unmeasured")
+_UNRECORDED = Skip("it is new. Run `torchcases record --variants`", "unmeasured")
 _UNMEASURED = Skip("it has not been recorded on this release", "unmeasured")
-
-
-class _Plan(NamedTuple):
-    states: States
-    borrowed: bool
-    unmeasured: bool
+_NO_COMPILER = "torch compiles a kernel for it, and finds no C compiler"
+_SECONDS_BETWEEN_REPORTS = 15
 
 
 def can_run(runner: Runner, variants: Sequence[Variant]) -> dict[Variant, Skip | None]:
@@ -51,73 +60,78 @@ def can_run(runner: Runner, variants: Sequence[Variant]) -> dict[Variant, Skip |
     return found
 
 
-def check_variants(
-    runner: Runner, variants: Sequence[Variant], *, as_nightly: bool = False, repeat: int = 1
-) -> dict[Variant, Result]:
-    """A result for each variant that applies to the build, in order."""
-    plan_for: dict[History | None, _Plan | Skip] = {}  # thousands of variants share a history
-    plans: dict[Variant, _Plan] = {}
-    results: dict[Variant, Result] = {}
-    for variant, lack in can_run(runner, variants).items():
-        if variant.history not in plan_for:
-            plan_for[variant.history] = _plan(runner, variant, as_nightly)
-        plan = plan_for[variant.history]
-        if isinstance(plan, _Plan) and plan.states == {ABSENT}:
-            continue
-        if isinstance(skip := lack or plan, Skip):
-            skipped = Result(case=variant.name, script="repro", verdict=Verdict.SKIPPED)
-            results[variant] = replace(skipped, reason=skip.reason, skip=skip.kind)
-        else:
-            plans[variant] = skip
-    results |= _VariantChecks(runner, plans).finish(repeat)
-    return {variant: results[variant] for variant in variants if variant in results}
+class VariantChecks:
+    """The variants that apply to one build. If `run` is interrupted, `results` has those so far."""
 
-
-def _plan(runner: Runner, variant: Variant, as_nightly: bool) -> _Plan | Skip:
-    if variant.history is None:
-        return _UNRECORDED
-    device, matrix, mid_cycle = (
-        runner.condition.device,
-        variant.case.matrix,
-        runner.probed.mid_cycle,
-    )
-    version = TorchVersion((999, 0, 0)) if as_nightly else runner.version
-    is_patch = not mid_cycle and matrix.is_unlisted_patch(version)
-    for name in (device.name, *device.borrows):
-        if states := expected_states(variant.timeline(name), version, matrix, mid_cycle=mid_cycle):
-            return _Plan(states, borrowed=name != device.name, unmeasured=is_patch)
-    return _UNMEASURED
-
-
-class _VariantChecks:
-    def __init__(self, runner: Runner, plans: dict[Variant, _Plan]) -> None:
-        self._runner, self._plans = runner, plans
+    def __init__(self, runner: Runner, variants: Sequence[Variant], *, as_nightly: bool) -> None:
+        self._runner, self._variants = runner, variants
+        self._version = NEWEST if as_nightly else runner.version
+        self._plans: dict[Variant, Plan] = {}
+        self._skips: dict[Variant, Skip] = {}
         self._seen: dict[Variant, Observation] = {}
         self._controls: dict[Variant, str] = {}
         self._notes: dict[Variant, str] = {}
         self._flaky: dict[Variant, str] = {}
+        self._is_finished = False
+        self._reported_at = time.monotonic()
         # Timelines are recorded with AVX2 kernels, and with no variables or threads of the run's.
-        has_same_kernels = runner.condition.device.is_gpu or "avx2-only" in runner.record.features
+        # A GPU's record names no card, and cards differ.
+        has_same_kernels = (
+            "avx2-only" in runner.record.features and not runner.condition.device.is_gpu
+        )
         self._as_recorded = has_same_kernels and not runner.condition.flags
 
-    def finish(self, repeat: int) -> dict[Variant, Result]:
+    def run(self, repeat: int) -> None:
         runner, plans = self._runner, self._plans
+        self._plan()
         # What is known to crash, or to come and go, may damage the memory of the others.
         alone = {v for v, p in plans.items() if len(p.states) > 1 or p.states & {"crash", "hang"}}
         for round_number in range(repeat):
             if round_number and plans:
                 runner.restart()
             calm = [v for v in plans if v not in self._seen or not self._surprises(v)]
-            self._seen |= observe_variants(runner, calm, alone=alone)
+            self._seen |= observe_variants(runner, calm, alone=alone, on_ended=self._keep)
         self._confirm([variant for variant in plans if self._surprises(variant)])
-        doubtful = [
-            variant
-            for variant, plan in plans.items()
-            if self._state(variant) != OK and (plan.borrowed or self._surprises(variant))
-        ]
+        doubtful = [v for v, plan in plans.items() if self._state(v) not in (OK, *plan.states)]
         for variant, seen in observe_variants(runner, doubtful, "fixed").items():
             self._controls[variant] = seen.outcome
-        return {variant: self._result(variant) for variant in plans}
+        self._is_finished = True
+
+    def results(self) -> dict[Variant, Result]:
+        """In the order of the variants."""
+        ended = (v for v in self._variants if v in self._skips or v in self._seen)
+        return {variant: self._result(variant) for variant in ended}
+
+    def _plan(self) -> None:
+        runner = self._runner
+        device, mid_cycle = runner.condition.device, runner.probed.mid_cycle
+        by_history: dict[History, Plan | None] = {}  # thousands of variants share one
+        for variant, lack in can_run(runner, self._variants).items():
+            if variant.history not in by_history:
+                by_history[variant.history] = plan_for(
+                    variant, device, self._version, mid_cycle=mid_cycle
+                )
+            plan = by_history[variant.history]
+            if plan and plan.states == {ABSENT}:
+                continue
+            if plan and not lack:
+                self._plans[variant] = plan
+            else:
+                self._skips[variant] = lack or (
+                    _UNMEASURED if variant.history.states else _UNRECORDED
+                )
+
+    def _keep(self, ended: dict[Variant, Observation]) -> None:
+        self._seen.update(ended)
+        if time.monotonic() - self._reported_at > _SECONDS_BETWEEN_REPORTS:
+            self._reported_at = time.monotonic()
+            done = f"{len(self._seen):,} of {len(self._plans):,}"
+            print(
+                f"\ntorch {self._runner.version}: {done} variants have run",
+                end="",
+                file=sys.stderr,
+                flush=True,
+            )
 
     def _confirm(self, surprises: Sequence[Variant]) -> None:
         """A few of each group run fresh. Unless they all repeat it, the rest run alone too."""
@@ -142,7 +156,14 @@ class _VariantChecks:
             was = state_of(first[variant], may_refuse=variant.question.may_refuse)
             is_known = not FAILURES.isdisjoint(self._plans[variant].states)
             excused = is_known or was in (OK, "hang") or bool(first[variant].fault)
-            if not self._surprises(variant) and not excused:
+            if self._surprises(variant):
+                continue
+            if was == "hang" or first[variant].fault:
+                said = first[variant].fault or "it hung"
+                self._notes[variant] = (
+                    f"in its batch {said}, but not when it ran alone, which counts"
+                )
+            if not excused:
                 batch = batch_of[variant]
                 self._seen[variant] = first[variant]
                 self._flaky[variant] = (
@@ -157,35 +178,74 @@ class _VariantChecks:
         return self._judge(variant).verdict.fails(strict=True)
 
     def _judge(self, variant: Variant) -> Judgement:
-        plan, state, fault = self._plans[variant], self._state(variant), self._seen[variant].fault
-        control_passes = self._controls.get(variant, "ok") == "ok"
-        if fault == NOT_RUN or (fault and "crash" not in plan.states):
-            return Judgement(Verdict.BROKEN_CASE, fault)
-        if plan.borrowed:
-            return judge_borrowed(plan.states, state, control_passes=control_passes)
-        return judge_state(
-            plan.states, state, control_passes=control_passes, as_recorded=self._as_recorded
-        )
+        plan, state, seen = self._plans[variant], self._state(variant), self._seen[variant]
+        if seen.fault == NOT_RUN or (seen.fault and "crash" not in plan.states):
+            return Judgement(Verdict.BROKEN_CASE, seen.fault)
+        if "Failed to find C compiler" in seen.message:
+            return Judgement(Verdict.SKIPPED, _NO_COMPILER)
+        passes = self._controls.get(variant, "ok") == "ok"
+        judgement = plan.judge(state, seen, control_passes=passes, as_recorded=self._as_recorded)
+        if judgement.verdict is Verdict.KNOWN_BUG:
+            return self._new_failure(variant) or judgement
+        return judgement
+
+    def _new_failure(self, variant: Variant) -> Judgement | None:
+        """Of a variant that fails in the expected state."""
+        condition, measured = self._runner.condition, variant.history.on(CPU.name)
+        is_exact = self._version in measured and not self._runner.probed.mid_cycle
+        is_newer = all(version < self._version for version in measured)
+        if condition.device.is_gpu or not (is_exact or is_newer) or not variant.is_confirmed:
+            return None
+        known = failure_on(variant.question.failures.get(variant.label, {}), self._version)
+        now = failure_of(self._seen[variant])
+        reason = f'it fails in a new way: it showed "{known}", and now "{now}"'
+        if known and not shared_part(known, now):
+            return Judgement(Verdict.CHANGED, reason)
+        if " " in known and not condition.flags and shared_part(known, now) != known:
+            return Judgement(Verdict.REWORDED, reason)
+        return None
 
     def _result(self, variant: Variant) -> Result:
+        if skip := self._skips.get(variant) or self._tested_nothing(variant):
+            skipped = Result(case=variant.name, script="repro", verdict=Verdict.SKIPPED)
+            return replace(skipped, reason=skip.reason, skip=skip.kind)
         plan, seen, judgement = self._plans[variant], self._seen[variant], self._judge(variant)
         if variant in self._flaky:
             judgement = Judgement(Verdict.FLAKY, self._flaky[variant])
         elif judgement.verdict is Verdict.KNOWN_BUG and variant.is_intended:
             judgement = Judgement(Verdict.AS_EXPECTED)
-        is_surprise = judgement.verdict.fails(strict=True)
-        if seen.message and not is_surprise and self._state(variant) != "breaks down":
+        is_surprise, note = judgement.verdict.fails(strict=True), self._notes.get(variant, "")
+        if is_surprise and not self._is_finished:
+            note = "the run stopped before this was confirmed"
+        if not is_surprise and self._state(variant) == REFUSES:
             seen = replace(seen, message="")  # to keep the row short
         return Result(
             case=variant.name,
             script="repro",
-            observed=None if judgement.verdict is Verdict.SKIPPED else seen,
+            observed=seen,
             verdict=judgement.verdict,
             reason=judgement.reason,
             expected=describe(plan.states) if is_surprise else "",
             loose=plan.borrowed,
             unmeasured=plan.unmeasured,
-            note=self._notes.get(variant, ""),
+            note=note,
             digest=variant.digest(),
             control=self._controls.get(variant, ""),
         )
+
+    def _tested_nothing(self, variant: Variant) -> Skip | None:
+        """Why a variant that is no surprise does not count as passed."""
+        judgement, state = self._judge(variant), self._state(variant)
+        if judgement.verdict is Verdict.SKIPPED:
+            return Skip(
+                judgement.reason, "need" if judgement.reason == _NO_COMPILER else "untested"
+            )
+        if judgement.verdict is not Verdict.AS_EXPECTED or variant in self._flaky:
+            return None
+        if state == UNCHECKED:
+            return Skip("its reference has no answer", "untested")
+        if state == REFUSES and (
+            self._seen[variant].stage == SET_UP or is_missing_api(self._seen[variant])
+        ):
+            return Skip("it stops before the call that it is to test", "untested")
+        return None

@@ -211,7 +211,7 @@ class Worker:
             self._stderr = tempfile.TemporaryFile()  # noqa: SIM115  (close() ends it)
             self._root = Path(tempfile.mkdtemp(prefix="torchcases-")).resolve()
         except OSError as error:
-            raise _no_scratch(error) from None
+            raise no_scratch(error) from None
         self._wipe()
         self._process = subprocess.Popen(
             [self._build.python, WORKER / "boot.py", "serve", str(connection), self._root],
@@ -235,10 +235,10 @@ class Worker:
             for name in ("work", "tmp", "home"):
                 (self._root / name).mkdir()
         except OSError as error:
-            raise _no_scratch(error) from None
+            raise no_scratch(error) from None
 
 
-def _no_scratch(error: OSError) -> CannotRun:
+def no_scratch(error: OSError) -> CannotRun:
     return CannotRun(f"cannot make a temporary folder: {error}. Free some space, or set TMPDIR.")
 
 

@@ -9,15 +9,18 @@ from torchcases.browse.pages import first_false_row
 from torchcases.draft.case import source_key
 from torchcases.draft.paste import has_home, parse
 from torchcases.errors import CannotRun, Exit, FileError, shown, suggest
+from torchcases.lint.gaps import gaps_at_changes, torch_flags
 from torchcases.lint.scripts import is_guard, lint_scripts
 from torchcases.lint.triggers import lint_triggers
 from torchcases.lint.variants import lint_bugs_page, lint_variants
 from torchcases.model.case import Case
+from torchcases.model.devices import CUDA
 from torchcases.model.judge import contains
 from torchcases.model.load import CASE_FILES, listed_tags
 from torchcases.model.messages import UNSTABLE, is_vague
 from torchcases.model.table import find_line
 from torchcases.model.timeline import Entry
+from torchcases.model.versions import in_words
 from torchcases.project import Project
 from torchcases.util.files import read_script, read_text
 from torchcases.util.text import count, printable, squeeze
@@ -45,6 +48,7 @@ def lint(project: Project, names: Sequence[str]) -> Exit:
     return Exit.SURPRISE if problems else Exit.OK
 
 
+_CUDA_ASSERT = re.compile(r"device-side assert|Assertion `.*` failed")
 _KeyProblems = Iterator[tuple[str, str]]  # the key that each is about, and the message
 
 
@@ -62,7 +66,7 @@ def lint_case(case: Case) -> Iterator[FileError]:
     yield from lint_triggers(case)
     path = case.path / "case.toml"
     text = read_text(path)
-    for key, problem in (*_story(case), *_tags(case)):
+    for key, problem in (*_story(case), *_tags(case), *_gaps(case), *_device_asserts(case)):
         yield FileError(path, problem, find_line(text, key) or 1)
     for device, entries in case.timelines.items():
         for number, entry in enumerate(entries):
@@ -136,6 +140,26 @@ def _story(case: Case) -> _KeyProblems:
         )
     elif case.kind == "user-error" and any("crash" not in entry.outcomes for entry in bugs):
         yield "kind", "kind is user-error, but an entry has bug = true. Decide who is at fault."
+
+
+def _gaps(case: Case) -> _KeyProblems:
+    if gaps := gaps_at_changes(case):
+        yield (
+            "measured",
+            f"it changes around releases that were not measured: {in_words(gaps)}. "
+            f"Run `torchcases record {case.name} {torch_flags(gaps)}`.",
+        )
+
+
+def _device_asserts(case: Case) -> _KeyProblems:
+    """A GPU that borrows the CPU's clean error would take its own assert for a regression."""
+    has_assert = any(_CUDA_ASSERT.search(wording) for wording in case.wordings)
+    if has_assert and CUDA.name in case.devices and not case.entries(CUDA.name):
+        yield (
+            "wordings",
+            "a wording quotes an assert of CUDA's. Add a [[cuda]] entry with "
+            'message = "device-side assert triggered" and evidence = "reported".',
+        )
 
 
 def _tags(case: Case) -> _KeyProblems:

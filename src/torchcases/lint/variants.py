@@ -5,13 +5,15 @@ from itertools import groupby
 
 from torchcases.browse.pages import bugs_page
 from torchcases.errors import FileError, shown
+from torchcases.lint.gaps import gaps_at_changes, torch_flags
 from torchcases.model.table import find_line
+from torchcases.model.versions import in_words
 from torchcases.project import Project
 from torchcases.util.files import read_text
 from torchcases.util.text import count
 from torchcases.variants.catalogue import Api
 from torchcases.variants.history import FILE
-from torchcases.variants.question import Variant, syntax_problem
+from torchcases.variants.question import Question, Variant, syntax_problem
 from torchcases.variants.triage import DROPPED, wildcards
 
 
@@ -27,16 +29,8 @@ def lint_variants(variants: Sequence[Variant], *, are_all: bool) -> Iterator[Fil
     failing: list[Variant] = []
     for question, group in groupby(variants, key=lambda variant: variant.question):
         own = list(group)
-        path, remedy = (
-            question.case.path / FILE,
-            "Run `torchcases record --variants --torch default`.",
-        )
-        if new := [variant.label for variant in own if variant.history is None]:
-            problem = f"lacks {count(len(new), 'new or changed variant')}, such as {new[0]}."
-            yield FileError(path, f"{problem} {remedy}")
-        elif gone := sorted(question.recorded.keys() - question.variants.keys()):
-            problem = f"holds {count(len(gone), 'removed variant')}, such as {gone[0]}."
-            yield FileError(path, f"{problem} {remedy}")
+        path = question.case.path / FILE
+        yield from (FileError(path, problem) for problem in _unrecorded(question, own))
         failing += (v for v in own if v.has_failure)
         if names := [v.name for v in own if _fails_today(v) and not v.ruling]:
             yield FileError(
@@ -60,6 +54,29 @@ def lint_bugs_page(project: Project, variants: Sequence[Variant]) -> Iterator[Fi
     if path.is_file() and read_text(path) != bugs_page(variants, project.matrix.latest):
         remedy = f"Run `torchcases list --variants --markdown > {shown(path)}`."
         yield FileError(path, f"is out of date. {remedy}", 1)
+
+
+def _unrecorded(question: Question, variants: Sequence[Variant]) -> Iterator[str]:
+    record = "Run `torchcases record --variants"
+    if new := [each.label for each in variants if not each.history.states]:
+        yield f"lacks {count(len(new), 'new variant')}, such as {new[0]}. {record}`."
+    if edited := [each.label for each in variants if each.history.states and not each.is_confirmed]:
+        yield (
+            f"is unconfirmed for {count(len(edited), 'edited variant')}, such as {edited[0]}. "
+            f"{record}`, which needs only a few releases for each."
+        )
+    if gone := sorted(question.recorded.keys() - question.variants.keys()):
+        yield (
+            f"holds {count(len(gone), 'removed variant')}, such as {gone[0]}. "
+            f"{record} --forget` to drop their history."
+        )
+    examples = {variant.history: variant for variant in reversed(variants)}.values()
+    if gaps := {each.label: found for each in examples if (found := gaps_at_changes(each))}:
+        versions = sorted(set().union(*gaps.values()))
+        yield (
+            f"{min(gaps)} changes around releases that were not measured: {in_words(versions)}. "
+            f"{record} {torch_flags(versions)}`."
+        )
 
 
 def _fails_today(variant: Variant) -> bool:

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from torchcases.model.devices import BY_NAME, CPU
-from torchcases.model.matrix import Matrix
-from torchcases.model.timeline import Entry, Span, Timeline
+from torchcases.model.matrix import USUAL_RELEASES, Matrix
+from torchcases.model.timeline import Entry, Timeline, spans_of
 from torchcases.model.versions import TorchVersion
 from torchcases.util.files import read_script
 
@@ -56,7 +56,9 @@ class Case:
     timelines: Mapping[str, tuple[Entry, ...]] = field(default_factory=dict)
     earliest: TorchVersion | None = None  # `record` tries nothing older
     until: TorchVersion | None = None
-    also_measured: tuple[TorchVersion, ...] = ()  # on the CPU, beside the matrix's releases
+    measured: tuple[TorchVersion, ...] = ()  # on the CPU; if empty, USUAL_RELEASES
+    also_measured: tuple[TorchVersion, ...] = ()  # patch releases, on the CPU
+    measured_on_cuda: tuple[TorchVersion, ...] = ()
     devices: tuple[str, ...] = DEVICES
     needs: tuple[str, ...] = ()
     threads: int | None = None
@@ -87,6 +89,9 @@ class Case:
         """Ties a result to the text that was run, whatever its line endings."""
         return hashlib.sha256(self.source(which).encode()).hexdigest()[:16]
 
+    def has_digest(self, digest: str, which: str) -> bool:
+        return digest == self.digest(which)
+
     def fix_diff(self) -> str:
         """The change from repro.py to fixed.py, as a unified diff."""
         repro, fixed = (self.source(script).splitlines() for script in SCRIPTS)
@@ -110,16 +115,10 @@ class Case:
         return cache(self._make_timeline)
 
     def _make_timeline(self, device: str) -> Timeline:
-        entries, listed = self.entries(device), self.matrix.listed()
-        # `also_measured` is about the CPU, and is ignored if the case has no CPU entries.
-        patches = self.also_measured if device == CPU.name and entries else ()
-        every_release = sorted({*listed, *patches})
-        ends = [*(entry.since for entry in entries[1:]), self.until]
-        spans = []
-        for entry, end in zip(entries, ends, strict=False):
-            inside = tuple(v for v in every_release if entry.since <= v and (not end or v < end))
-            releases = tuple(v for v in inside if v in self.matrix.releases) or inside
-            last = max(inside, default=entry.since)
-            spans.append(Span(**vars(entry), last=last, ends=end, releases=releases))
-        measured = tuple(sorted({*self.matrix.listed(device), *patches}))
-        return Timeline(device, tuple(spans), measured, self.until)
+        entries, measured = self.entries(device), self.measured_on_cuda
+        if device == CPU.name:
+            measured = (*(self.measured or USUAL_RELEASES), *self.also_measured)
+        # These keys are ignored where the device has no entries.
+        measured = tuple(sorted(set(measured))) if entries else ()
+        spans = spans_of(entries, measured, self.matrix, device, self.until)
+        return Timeline(device, spans, measured, self.earliest, self.until)

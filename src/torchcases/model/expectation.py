@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from torchcases.model.case import Case
 from torchcases.model.devices import BY_NAME, CPU
-from torchcases.model.timeline import Expected, Possible, Span, Timeline, entry_at
-from torchcases.model.versions import TorchVersion
+from torchcases.model.timeline import Expected, Span, Timeline, entry_at
+from torchcases.model.versions import NEWEST, TorchVersion
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Expectation:
     borrowed: bool = False  # from another device, whose bugs this one need not share
     symptoms: tuple[str, ...] = ()  # the ways in which it has been seen to fail
     incidental: tuple[str, ...] | None = None  # warnings that the fix shows too, if it was run
-    unmeasured: bool = False  # a patch release, which is judged by its neighbours
+    unmeasured: bool = False  # a release that is judged by its neighbours
 
     @property
     def erratic_bugs(self) -> tuple[Expected, ...]:
@@ -40,7 +40,7 @@ class Expectation:
         if not self.loose:
             text = "; or ".join(dict.fromkeys(expected.describe() for expected in accepted))
             if self.unmeasured:
-                text += " (as on its neighbours: this patch release was not measured)"
+                text += " (as on its neighbours: this release was not measured)"
             return text
         kinds = dict.fromkeys(kind for expected in accepted for kind in expected.outcomes)
         origin = "borrowed from another device" if self.borrowed else "not measured here"
@@ -64,48 +64,69 @@ def expect(
         return Skip(f"the case has no {device} timeline")
     if timeline.has_ended(version):
         return Skip(f"the case ends at torch {case.until}")
-    is_unmeasured = not mid_cycle and is_unmeasured_patch(case, device, version)
+    unmeasured = not mid_cycle and is_unmeasured(case, device, version)
     start = timeline[0].since
     if (span := timeline.at(version)) is None:
         reason = f"the case starts at torch {start} on {device}"
-        if is_unmeasured and case.matrix.borders_on(version, start):
+        if unmeasured and not any(version < each < start for each in timeline.releases):
             reason += f", and {version} was not measured"
         return Skip(reason)
 
-    known = (case.timeline(CPU.name) if span.reported else timeline).releases
+    known = sorted({*timeline.releases, *(each.since for each in timeline if not each.reported)})
+    if span.reported:
+        known = sorted({*case.matrix.releases, *case.timeline(CPU.name).releases})
     possible = timeline.possible_on(version, known, mid_cycle=mid_cycle)
     if as_nightly:
-        possible = Possible([timeline[-1]], is_between=False)
-    if None in possible.spans and start.release == version.release:
+        possible = [timeline[-1]]
+    if None in possible and start.release == version.release:
         return Skip(
             f"the case starts at torch {TorchVersion(start.release)}, and this build is older"
         )
-    if None in possible.spans:
+    if None in possible:
         return Skip(f"the case ends at {case.until} or before, and {version} is not listed")
-    span, *others = accepted = list(filter(None, possible.spans))
+    span, *others = accepted = list(filter(None, possible))
 
     def of(chosen: Sequence[Span]) -> tuple[Expected, ...]:
         return tuple(each if script == "repro" else each.fixed for each in chosen)
 
     position, borrowed = timeline.spans.index(span), timeline.device != device
-    is_unmeasured_gpu = possible.is_between and BY_NAME[device].is_gpu
+    is_unmeasured_gpu = BY_NAME[device].is_gpu and not _was_run_on_a_gpu(case, timeline, version)
+    earlier, later = timeline.spans[:position], timeline.spans[position + 1 :]
+    if on_cpu := _changed_on_the_cpu(case, timeline, NEWEST if as_nightly else version):
+        is_unmeasured_gpu = True
+        others.append(on_cpu)
     # A fix that must be `ok` has no details to leave out, so it is not counted as loose.
-    has_details = script == "repro" or span.fixed != Expected()
+    has_details = script == "repro" or any(each.fixed != Expected() for each in (span, *others))
     return Expectation(
         current=of([span])[0],
         alternatives=of(others),
-        earlier=of(timeline.spans[:position]),
-        later=of(timeline.spans[position + 1 :]),
+        earlier=of(earlier),
+        later=of(later),
         loose=(borrowed or is_unmeasured_gpu or span.reported) and has_details,
         borrowed=borrowed,
         symptoms=_symptoms(case, timeline, accepted, version) if script == "repro" else (),
-        unmeasured=is_unmeasured and not as_nightly,
+        unmeasured=unmeasured and not as_nightly,
     )
 
 
-def is_unmeasured_patch(case: Case, device: str, version: TorchVersion) -> bool:
-    is_patch = device == CPU.name and case.matrix.is_unlisted_patch(version)
-    return is_patch and not case.timeline(device).was_measured(version)
+def is_unmeasured(case: Case, device: str, version: TorchVersion) -> bool:
+    """Whether it is a release on which the CPU's timeline was never run."""
+    return device == CPU.name and not version.night and not case.timeline(device).knows(version)
+
+
+def _was_run_on_a_gpu(case: Case, timeline: Timeline, version: TorchVersion) -> bool:
+    """Past the matrix, the newest release counts. A file that lists none claims the matrix's."""
+    release = min(TorchVersion(version.release), case.matrix.latest)
+    return timeline.was_measured(version) or release in (case.measured_on_cuda or case.matrix.cuda)
+
+
+def _changed_on_the_cpu(case: Case, timeline: Timeline, version: TorchVersion) -> Span | None:
+    """What the CPU does, if that has changed since a GPU's `timeline` was last measured."""
+    own, last = timeline.at(version), timeline.last_measured(version)
+    if timeline.device == CPU.name or own is None or own.reported or last is None:
+        return None
+    then, now = map(case.timeline(CPU.name).at, (last, version))
+    return None if now is then else now
 
 
 def _timeline_for(case: Case, device: str, version: TorchVersion) -> Timeline:

@@ -19,7 +19,7 @@ CASE_FILES = ("case.toml", "repro.py", "fixed.py")
 _CASE_KEYS = (
     *("format", "title", "kind", "sources", "tags", "explanation", "wordings"),
     *("earliest", "until", "devices", "needs", "threads", "timeout", "fresh", "preload"),
-    "also_measured",
+    *("measured", "also_measured", "measured_on_cuda"),
     *DEVICES,
 )
 _FIXED_KEYS = ("outcome", "type", "message", "at", "link")
@@ -115,7 +115,9 @@ def parse_case(text: str, folder: Path, matrix: Matrix) -> Case:
         timelines=timelines,
         earliest=top.version("earliest") if "earliest" in top.data else None,
         until=top.version("until") if "until" in top.data else None,
+        measured=top.releases("measured"),
         also_measured=top.releases("also_measured"),
+        measured_on_cuda=top.releases("measured_on_cuda"),
         devices=top.strings("devices", DEVICES) if "devices" in top.data else DEVICES,
         needs=top.strings("needs"),
         threads=int(threads) if threads else None,

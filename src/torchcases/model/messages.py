@@ -84,16 +84,24 @@ _GPU_FAULTS = (
     "illegal memory access|misaligned address|illegal instruction|unspecified launch failure"
     "|invalid program counter|hardware stack error|operation not supported on global/shared"
 )
+DEVICE_SIDE_ASSERT = "a device-side assert"
 # The first that is found names the message, so the general ones come last.
 _KINDS = {
     "an internal assert": re.compile(r"ASSERT FAILED|please report a bug to PyTorch", re.I),
     "a GPU memory fault": re.compile(_GPU_FAULTS, re.I),
-    "a device-side assert": re.compile(r"device-side assert"),
+    DEVICE_SIDE_ASSERT: re.compile(r"device-side assert"),
     "a GPU library's status": re.compile(
-        r"\b(?:CU|HIP)[A-Z]+_STATUS_|\bCUFFT_[A-Z]|\bmiopenStatus|\bcu(?:DNN|blas|FFT) error"
+        r"\b(?:CU|HIP)[A-Z]+_STATUS_|\bCUFFT_[A-Z]|\bmiopenStatus"
+        r"|\bcu(?:DNN|blas|FFT|solver|sparse) error"
     ),
     "a GPU runtime error": re.compile(r"\b(?:CUDA|HIP) (?:driver |runtime )?error", re.I),
 }
+
+
+# After one of these, a process's GPU context may be unusable.
+GPU_BREAKDOWN = "|".join(
+    pattern.pattern for kind, pattern in _KINDS.items() if kind != "an internal assert"
+)
 
 
 def breakdown_in(message: str) -> str:

@@ -1,7 +1,9 @@
 """What happened when a script ran once."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 from torchcases.model.condition import HIDDEN
 from torchcases.util.text import shorten
@@ -29,13 +31,14 @@ class Observation:
         """With `secrets` hidden wherever the script showed them. Short ones could be any word."""
         seen = self
         for secret in (each for each in secrets if len(each) >= 6):
+            hide = partial(_pattern_of(secret).sub, HIDDEN)
             seen = replace(
                 seen,
-                message=seen.message.replace(secret, HIDDEN),
-                traceback=seen.traceback.replace(secret, HIDDEN),
-                output=seen.output.replace(secret, HIDDEN),
-                stdout=seen.stdout.replace(secret, HIDDEN),
-                warnings=tuple(text.replace(secret, HIDDEN) for text in seen.warnings),
+                message=hide(seen.message),
+                traceback=hide(seen.traceback),
+                output=hide(seen.output),
+                stdout=hide(seen.stdout),
+                warnings=tuple(map(hide, seen.warnings)),
             )
         return seen
 
@@ -48,3 +51,13 @@ class Observation:
         if self.at:
             text += f" at `{shorten(self.at[-1], width)}`"
         return text
+
+
+@cache
+def _pattern_of(secret: str) -> re.Pattern[str]:
+    """The secret, or what is left of it where a long text was cut."""
+    sizes = range(len(secret) - 1, 3, -1)
+    starts = "|".join(re.escape(secret[:size]) for size in sizes)
+    ends = "|".join(re.escape(secret[-size:]) for size in sizes)
+    before_a_cut = rf"(?:{starts})(?=\Z|\s?\[\d+ \w+ cut\])"
+    return re.compile(rf"{re.escape(secret)}|{before_a_cut}|(?:(?<=cut\])|(?<=cut\]\s))(?:{ends})")

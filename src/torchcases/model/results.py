@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from torchcases.errors import Exit, FileError
-from torchcases.model.case import OUTCOMES
+from torchcases.model.case import OUTCOMES, CheckId
 from torchcases.model.condition import Condition
 from torchcases.model.devices import BY_NAME
 from torchcases.model.observation import Observation
@@ -121,6 +121,7 @@ class Run:
     shard: str = ""
     notes: tuple[str, ...] = ()  # what made the run differ from the usual, such as a fallback
     variants: bool = False  # they were asked for
+    selection: str = ""  # of a shard: a digest of what all the shards were to run
 
     @property
     def condition(self) -> Condition:
@@ -130,6 +131,10 @@ class Run:
     @property
     def ran(self) -> bool:
         return any(result.observed for result in self.results)
+
+    @property
+    def variant_results(self) -> list[Result]:
+        return [result for result in self.results if CheckId.named(result.case).variant]
 
     @property
     def surprises(self) -> list[Result]:
@@ -146,12 +151,24 @@ class Results:
         return ((run, result) for run in self.runs for result in run.results)
 
     @property
+    def without_variants(self) -> list[Run]:
+        """The runs that were to try variants and tried none, though their cases ran.
+
+        Among several builds, one may be too old for the variants that were chosen.
+        """
+        asked = [run for run in self.runs if run.variants and run.ran]
+        idle = [run for run in asked if not any(r.observed for r in run.variant_results)]
+        if len(idle) == len(asked):
+            return idle
+        return [run for run in idle if any(r.skip == "unmeasured" for r in run.variant_results)]
+
+    @property
     def exit_code(self) -> Exit:
         if self.errors:
             return Exit.USAGE
         if any(run.surprises for run in self.runs):
             return Exit.SURPRISE
-        if self.interrupted or any(run.error for run in self.runs):
+        if self.interrupted or any(run.error for run in self.runs) or self.without_variants:
             return Exit.CANNOT_RUN
         return Exit.OK if any(run.ran for run in self.runs) else Exit.CANNOT_RUN
 
@@ -164,11 +181,21 @@ class Results:
             merged.interrupted |= part.interrupted
         return merged
 
-    def write(self, path: str | os.PathLike[str]) -> None:
-        runs = [
-            vars(run) | {"build": asdict(run.build), "results": [r.to_json() for r in run.results]}
-            for run in self.runs
-        ]
+    def write(self, path: str | os.PathLike[str], *, short: bool = False) -> None:
+        """With `short`, a variant that passed has only its label, which keeps a baseline small."""
+        runs = []
+        for run in self.runs:
+            rows = []
+            passed: dict[str, list[str]] = {}
+            for result in run.results:
+                check = CheckId.named(result.case)
+                if short and check.variant and _has_passed(result):
+                    passed.setdefault(check.case, []).append(check.variant)
+                else:
+                    rows.append(result.to_json())
+            runs.append(vars(run) | {"build": asdict(run.build), "results": rows})
+            if passed:
+                runs[-1]["passed"] = {case: " ".join(labels) for case, labels in passed.items()}
         data = {"format": FORMAT, **vars(self), "runs": runs}
         write_text(Path(path), json.dumps(data, indent=1) + "\n")
 
@@ -202,8 +229,19 @@ def build_from_json(data: Mapping[str, Any]) -> BuildRecord:
     return BuildRecord(**_known(BuildRecord, data))
 
 
+def _has_passed(result: Result) -> bool:
+    is_ok = result.observed is not None and result.observed.outcome == "ok"
+    return is_ok and result.verdict is Verdict.AS_EXPECTED
+
+
 def _run(data: Mapping[str, Any]) -> Run:
     results = [Result.from_json(result) for result in data["results"]]
+    ok = Observation(outcome="ok")
+    results += (
+        Result(case=f"{case}[{label}]", script="repro", observed=ok, verdict=Verdict.AS_EXPECTED)
+        for case, labels in data.get("passed", {}).items()
+        for label in labels.split()
+    )
     facts = _known(Run, data)
     facts.update(build=build_from_json(data["build"]), results=results)
     run = Run(**facts)

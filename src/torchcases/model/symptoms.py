@@ -53,15 +53,19 @@ def read_symptoms(folder: Path) -> dict[str, Symptoms]:
         return {}
     top = Table.parse(read_text(path), path)
     top.allow(DEVICES)
+    return symptom_tables(top)
+
+
+def symptom_tables(top: Table) -> dict[str, Symptoms]:
     found: dict[str, Symptoms] = {}
-    for device, rows in top.data.items():
+    for name, rows in top.data.items():
         try:
             symptoms = {parse_version(version): text for version, text in rows.items()}
         except (ValueError, AttributeError):
             symptoms = {}
         if not symptoms or not all(isinstance(text, str) for text in symptoms.values()):
-            top.fail(device, "is damaged. Delete it, and record the case again.")
-        found[device] = dict(sorted(symptoms.items()))
+            top.fail(name, "is damaged. Delete it, and record the case again.")
+        found[name] = dict(sorted(symptoms.items()))
     return found
 
 

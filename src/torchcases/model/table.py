@@ -149,8 +149,8 @@ class Table:
 def _syntax_remedy(line: str) -> str:
     if bare := re.match(r"\s*(since|until|earliest)\s*=\s*(v?\d[^\s#]*)", line):
         return f'Put the version in quotes: {bare[1]} = "{bare[2]}"'
-    if re.match(r"\s*also_measured\s*=.*[\s\[,=]v?\d", line):
-        return 'Put each version in quotes: also_measured = ["2.1.0"]'
+    if bare := re.match(r"\s*(\w*measured\w*)\s*=.*[\s\[,=]v?\d", line):
+        return f'Put each version in quotes: {bare[1]} = ["2.1.0"]'
     if re.search("=\\s*\\[?[\u2018\u2019\u201c\u201d]|[\u2019\u201d]\\]?\\s*$", line):
         return "Replace the curly quotes with straight ones."
     if "\xa0" in line:

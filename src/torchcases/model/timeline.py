@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
-from torchcases.model.matrix import AskedRelease
-from torchcases.model.versions import TorchVersion
+from torchcases.model.matrix import AskedRelease, Matrix
+from torchcases.model.versions import TorchVersion, in_words
 
 _SILENT = frozenset({"wrong", "wrong gradient"})
 
@@ -58,6 +58,7 @@ class Span(Entry):
     last: TorchVersion  # the newest release on which it was measured
     ends: TorchVersion | None  # where it stops holding, or None if it still does
     releases: tuple[TorchVersion, ...]  # the listed ones, or else its measured patch releases
+    unmeasured: tuple[TorchVersion, ...]  # listed releases before its end, on which it never ran
 
     @property
     def first_to_last(self) -> str:
@@ -65,14 +66,9 @@ class Span(Entry):
 
     @property
     def when(self) -> str:
-        return self.first_to_last if self.ends else f"{self.since} onwards"
-
-
-class Possible(NamedTuple):
-    """What may hold on a build."""
-
-    spans: list[Span | None]  # the one in force comes first. None: the subject may not apply
-    is_between: bool  # the build lies between two releases that were measured
+        is_open = self.ends is None and all(each < self.last for each in self.unmeasured)
+        text = f"{self.since} onwards" if is_open else self.first_to_last
+        return f"{text} (not measured on {in_words(self.unmeasured)})" if self.unmeasured else text
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +78,7 @@ class Timeline:
     device: str
     spans: tuple[Span, ...]
     releases: tuple[TorchVersion, ...]  # on which it was measured, oldest first
+    earliest: TorchVersion | None = None
     until: TorchVersion | None = None
 
     def __iter__(self) -> Iterator[Span]:
@@ -110,19 +107,33 @@ class Timeline:
     def has_ended(self, version: TorchVersion) -> bool:
         return self.until is not None and version.has_reached(self.until)
 
-    def stand_in(self, release: AskedRelease) -> TorchVersion:
-        """The release itself if it was measured, else the nearest of its minor."""
-        if release.asked == release.listed or self.was_measured(release.asked):
+    def knows(self, version: TorchVersion) -> bool:
+        """Whether `at` rests on a run there, on a report, or on the case's own bounds."""
+        if self.was_measured(version) or self.has_ended(version):
+            return True
+        if self.earliest and version < self.earliest:
+            return True
+        return bool(self) and (self.at(version) or self[0]).reported
+
+    def stand_in(self, release: AskedRelease) -> TorchVersion | None:
+        """The release itself if it was measured, else the nearest known one of its minor."""
+        if self.was_measured(release.asked):
             return release.asked
-        known = {release.listed, *self._measured}
+        known = filter(self.knows, {release.listed, *self._measured})
         same_minor = sorted(v for v in known if v.minor == release.asked.minor and not v.night)
-        return next((version for version in same_minor if version > release.asked), same_minor[-1])
+        later = (version for version in same_minor if version >= release.asked)
+        return next(later, max(same_minor, default=None))
+
+    def last_measured(self, version: TorchVersion) -> TorchVersion | None:
+        """The newest build up to `version` on which it was measured."""
+        return max((each for each in self._measured if each <= version), default=None)
 
     def possible_on(
         self, version: TorchVersion, known: Sequence[TorchVersion], *, mid_cycle: bool = False
-    ) -> Possible:
+    ) -> list[Span | None]:
         """For judging a build. Between two `known` releases it may do as either does.
 
+        The span in force comes first, and None means that the subject may not apply.
         `mid_cycle` is for a source build, which bears the number of a release that is to come.
         """
         current, release = self.at(version), TorchVersion(version.release)
@@ -130,7 +141,7 @@ class Timeline:
         this_cycle = [span for span in self if span.since.release == version.release]
         # A dated entry says on which night its change came, so a nightly needs no allowance.
         is_dated = any(span.since.night for span in this_cycle)
-        if mid_cycle or (version.night and release <= known[-1] and not is_dated):
+        if mid_cycle or (version.night and any(release <= each for each in known) and not is_dated):
             # Each change of this cycle may have come before the build was made, or after.
             if this_cycle:
                 earlier = self.spans[: self.spans.index(this_cycle[0])]
@@ -138,12 +149,12 @@ class Timeline:
             version = release
         above = next((each for each in known if each > version), None)
         if not above or version.night or version in known or (current and current.since == version):
-            return Possible(list(dict.fromkeys(spans)), is_between=False)
+            return list(dict.fromkeys(spans))
         # The change that a later entry records may have come with this very release.
         spans += [span for span in self if version < span.since <= above]
         if self.has_ended(above):
             spans.append(None)
-        return Possible(list(dict.fromkeys(spans)), is_between=True)
+        return list(dict.fromkeys(spans))
 
     def fix_of(self, bug: Span) -> Span | None:
         """The first later span in which torch is no longer at fault."""
@@ -153,12 +164,49 @@ class Timeline:
         """When it was fixed, in words."""
         if (fix := self.fix_of(bug)) is None:
             return "no fix is recorded"
-        return f"reported as fixed in {fix.since}" if fix.reported else f"fixed in {fix.since}"
+        if fix.reported:
+            return f"reported as fixed in {fix.since}"
+        return (
+            f"fixed in {fix.since} or before" if self.gap_before(fix) else f"fixed in {fix.since}"
+        )
+
+    def gap_before(self, span: Span) -> list[TorchVersion]:
+        """The releases that were not measured, and with which its change may have come."""
+        before = next((each for each in self if each.ends == span.since), None)
+        return [v for v in before.unmeasured if v > before.last] if before else []
 
     def whole_bug(self, bug: Span) -> Span:
         """`bug`, joined with the bugs that it touches."""
         bugs = joined(span for span in self if span.bug)
         return next(each for each in reversed(bugs) if each.since <= bug.since)
+
+
+def spans_of(
+    entries: Sequence[Entry],
+    measured: Sequence[TorchVersion],
+    matrix: Matrix,
+    device: str,
+    until: TorchVersion | None = None,
+) -> tuple[Span, ...]:
+    """A reported entry claims every listed release, and any other only those in `measured`."""
+    spans = []
+    for entry, end in zip(entries, [*(each.since for each in entries[1:]), until], strict=False):
+        claimed = sorted({entry.since, *(matrix.releases if entry.reported else measured)})
+        inside, listed = (
+            tuple(v for v in versions if entry.since <= v and (end is None or v < end))
+            for versions in (claimed, matrix.listed(device))
+        )
+        releases = tuple(v for v in inside if v in matrix.releases)
+        spans.append(
+            Span(
+                **vars(entry),
+                last=inside[-1],
+                ends=end,
+                releases=releases or tuple(v for v in inside if not v.night),
+                unmeasured=tuple(v for v in listed if v not in inside),
+            )
+        )
+    return tuple(spans)
 
 
 _AnyEntry = TypeVar("_AnyEntry", bound=Entry)
@@ -176,8 +224,13 @@ def joined(spans: Iterable[Span]) -> list[Span]:
     found: list[Span] = []
     for span in spans:
         if found and found[-1].ends == span.since:
-            releases = found[-1].releases + span.releases
-            found[-1] = replace(found[-1], last=span.last, ends=span.ends, releases=releases)
+            found[-1] = replace(
+                found[-1],
+                last=span.last,
+                ends=span.ends,
+                releases=found[-1].releases + span.releases,
+                unmeasured=found[-1].unmeasured + span.unmeasured,
+            )
         else:
             found.append(span)
     return found

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, total_ordering
 
@@ -43,3 +45,18 @@ def parse_version(text: str) -> TorchVersion:
     if version.epoch or not 2 <= len(version.release) <= 3:
         raise ValueError(f"not a torch version: {text!r}")
     return TorchVersion((version.major, version.minor, version.micro), version.dev)
+
+
+def in_words(versions: Sequence[TorchVersion]) -> str:
+    """`versions` are in order."""
+    if len(versions) > 3:
+        return f"{len(versions)} releases from {versions[0]} to {versions[-1]}"
+    return ", ".join(map(str, versions))
+
+
+NEWEST = TorchVersion((10**6, 0, 0))  # later than any build
+
+
+def is_source_build(text: str) -> bool:
+    """A source or vendor build, such as 2.6.0a0+git1234, made before the release that it names."""
+    return bool(re.match(r"[\d.]+(a|b|rc)\d", text))

@@ -83,6 +83,9 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> CaseFile |
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
     ours = [item for item in items if isinstance(item, CaseItem)]
+    config.stash[BUILDS].note_selection(
+        [s for item in ours for s in (item.subject, *item.variants)]
+    )
     kept = in_shard([item.subject for item in ours], config.option.shard)
     names = {subject.name for subject in kept}
     if dropped := {item for item in ours if item.subject.name not in names}:

@@ -12,6 +12,7 @@ import pytest
 
 from torchcases.builds.build import Build, Target
 from torchcases.engine.runner import Runner
+from torchcases.engine.variants import VariantChecks
 from torchcases.errors import CannotRun, Error
 from torchcases.model.case import Case, CheckId
 from torchcases.model.load import is_case_folder
@@ -19,8 +20,9 @@ from torchcases.model.results import Result
 from torchcases.model.suite import only_suite, suite_of_cases
 from torchcases.options import engine_from
 from torchcases.project import Project
+from torchcases.running.selection import digest_of_selection
 from torchcases.util.text import printable
-from torchcases.variants.question import Variant
+from torchcases.variants.question import Subject, Variant
 
 Wanted = Sequence[tuple[Case, str]]
 
@@ -53,9 +55,13 @@ class SessionBuilds:
             shard=str(options.shard or ""),
             with_variants=options.variants and not options.no_variants,
         )
+        self.wants_variants = (
+            options.variants or options.variants_if_any
+        ) and not options.no_variants
         self.project = Project()  # pytest finds the folders, so its own root goes unused
         self._coming: list[Variant] = []  # these run together, when the first is asked for
         self._judged: dict[Variant, Result | None] = {}
+        self._unfinished: VariantChecks | None = None
         self._facts: tuple[object, dict[str, Any]] = None, {}
         self._held = ExitStack()  # builds that xdist's workers share
         self._open = ExitStack()
@@ -80,6 +86,15 @@ class SessionBuilds:
                 return [_Refused(label, str(error))]
             self.refusal = error
             return []
+
+    def note_selection(self, subjects: Sequence[Subject]) -> None:
+        """`subjects` are those of all shards."""
+        has_variants = any(isinstance(each, Variant) for each in subjects)
+        self.engine = replace(
+            self.engine,
+            with_variants=self.engine.with_variants or (self.wants_variants and has_variants),
+            selection=digest_of_selection(subjects) if self.engine.shard else "",
+        )
 
     def is_on(self, target: Target) -> bool:
         return target == self._target
@@ -116,7 +131,13 @@ class SessionBuilds:
             assert self._runner is not None
             due, self._coming = list(dict.fromkeys([*self._coming, *variants])), []
             try:
-                self._judged |= dict.fromkeys(due) | self.engine.check_variants(self._runner, due)
+                self._unfinished = checks = VariantChecks(
+                    self._runner, due, as_nightly=self.engine.as_nightly
+                )
+                with self._uncaptured():  # for its progress
+                    checks.run(self.engine.repeat)
+                self._judged |= dict.fromkeys(due) | checks.results()
+                self._unfinished = None
             except CannotRun as error:
                 self._error = str(error)
         if self._error:
@@ -137,10 +158,15 @@ class SessionBuilds:
         for future in self._ahead.values():
             if future.done() and not future.cancelled() and not future.exception():
                 yield future.result()
+        yield from filter(None, self._judged.values())
+        if self._unfinished and self._runner:
+            self._runner.stop()
+            yield from self._unfinished.results().values()
 
     def release(self) -> None:
         self._open.close()
         self._target, self._runner, self._error, self._ahead = None, None, "", {}
+        self._unfinished = None
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self) -> None:

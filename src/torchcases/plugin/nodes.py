@@ -35,7 +35,7 @@ class CaseFile(pytest.File):
         builds, options = self.config.stash[BUILDS], self.config.option
         project, known_errors = builds.project, len(builds.project.errors)
         # The shard is taken after -k and -m, so that shares stay even.
-        request = Request(options.variant, options.tag, builds.engine.with_variants)
+        request = Request(options.variant, options.tag, builds.wants_variants)
         subjects: list[Subject] = []
         try:
             case = project.load(self.path.parent)

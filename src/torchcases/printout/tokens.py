@@ -9,6 +9,7 @@ DEFAULT_RTOL = 1e-4
 DEFAULT_ATOL = 1e-6
 
 _CLOCK = r"(?:\d\d?:\d\d:\d\d(?:[.,]\d+)?|[0-2]\d:[0-5]\d\b)"
+_VERSION = r"(?<![\w.])v?\d++\.\d++\.\d++(?:\.?(?:a|b|rc|dev|post)\d++)*+(?:\+[\w.]++)?(?!\.?\w)"
 # What differs between runs or builds by its nature. Repeats alone would miss some: a version, or
 # a time in whole seconds, is the same in every run on one build.
 _INCIDENTAL = {
@@ -16,7 +17,7 @@ _INCIDENTAL = {
     "library path": r"/(?<![\w.-]/)[\w./+-]{0,200}/lib/python3\.\d+(?:/site-packages)?",
     "address": r"(?<= at )0x[0-9a-f]{6,}",
     "graph node": r"(?<=grad_fn=)<\w+>",
-    "version": r"(?<![\w.])v?\d++\.\d++\.\d[\w.+]*",
+    "version": _VERSION,
     "time of day": rf"\b(?:\d{{4}}-\d\d-\d\d(?:[ T]{_CLOCK})?|{_CLOCK})",
     "timing": r"(?<![\w.])\d[\d.]*+(?:e-\d+)? ?(?:it/s|s/it|[nuµm]?s|secs?|seconds)\b(?! ?[=:])",
 }

@@ -9,11 +9,10 @@ from torchcases.model.versions import TorchVersion
 from torchcases.util.text import shorten
 from torchcases.variants.history import States
 from torchcases.variants.question import Variant
-from torchcases.variants.states import ABSENT
+from torchcases.variants.states import ABSENT, is_missing_api
 from torchcases.variants.template import REFERENCE
 
 _MISTAKES = ("NameError", "SyntaxError")
-_MISSING = ("AttributeError", "ModuleNotFoundError")
 
 
 def bad_entries(
@@ -22,10 +21,10 @@ def bad_entries(
     fix_errors: Mapping[Variant, tuple[TorchVersion, Observation]],
 ) -> Iterator[tuple[list[Variant], Error]]:
     """For each bad entry, its new and changed variants, and one error."""
-    new = [variant for variant in timelines if variant.history is None]
+    new = [variant for variant in timelines if not variant.is_confirmed]
     never_start = {variant for variant in new if _is_absent(timelines[variant])}
     # An entry is blamed only if it fails in every question, since most APIs lack out=, for one.
-    sound_calls = {variant.call for variant in variants if variant.history}
+    sound_calls = {variant.call for variant in variants if variant.is_confirmed}
     sound_calls |= {variant.call for variant in new if variant not in never_start}
 
     def is_the_entrys_fault(variant: Variant) -> bool:
@@ -36,7 +35,7 @@ def bad_entries(
             return False
         if seen.outcome == "wrong" or seen.stage == REFERENCE:
             return True
-        is_excused = seen.type in _MISSING or variant.call in sound_calls or _was_absent(variant)
+        is_excused = is_missing_api(seen) or variant.call in sound_calls or _was_absent(variant)
         return not is_excused
 
     by_entry: dict[Hashable, list[Variant]] = defaultdict(list)
@@ -53,10 +52,7 @@ def _is_absent(timeline: Mapping[TorchVersion, States]) -> bool:
 
 def _was_absent(variant: Variant) -> bool:
     """Before its scripts changed."""
-    recorded = variant.question.recorded.get(variant.label)
-    if recorded is None:
-        return False
-    return _is_absent(recorded.history.by_release("cpu", variant.case.matrix.listed()))
+    return bool(variant.history.states) and _is_absent(variant.history.on("cpu"))
 
 
 def _error(variant: Variant, version: TorchVersion, seen: Observation) -> Error:

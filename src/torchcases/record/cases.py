@@ -11,8 +11,9 @@ from torchcases.errors import CannotRun, Error, shown
 from torchcases.model.case import SCRIPTS, Case
 from torchcases.model.devices import CPU
 from torchcases.model.load import parse_case
+from torchcases.model.matrix import USUAL_RELEASES
 from torchcases.model.results import Results
-from torchcases.model.symptoms import FILE
+from torchcases.model.symptoms import FILE, read_symptoms
 from torchcases.model.timeline import Entry
 from torchcases.project import Project
 from torchcases.record.derive import Refusal, derive
@@ -22,7 +23,7 @@ from torchcases.record.request import RecordRequest
 from torchcases.record.rewrite import rewrite, save, with_list
 from torchcases.record.symptoms import as_toml, derive_symptoms
 from torchcases.record.wording import whole_wordings
-from torchcases.util.files import read_text, write_text
+from torchcases.util.files import locked, read_text, write_text
 from torchcases.util.text import count, printable
 
 
@@ -43,7 +44,10 @@ def record_cases(project: Project, engine: Engine, request: RecordRequest) -> li
         try:
             if list(map(case.digest, SCRIPTS)) != digests[case.name]:
                 raise Refusal("its scripts changed while they were being measured. Record again.")
-            if _record(case, measured or adopt(case, rows[case.name]), request):
+            samples = measured or adopt(case, rows[case.name], request)
+            with locked(case.path):
+                has_results = _record(case, samples, request)
+            if has_results:
                 recorded += 1
             elif request.names:
                 raise CannotRun(
@@ -64,7 +68,7 @@ def _measure(cases: Sequence[Case], engine: Engine, request: RecordRequest) -> S
     if engine.discard:  # a build cannot be visited again to confirm, so all of its runs are fresh
         engine = replace(engine, settings=replace(engine.settings, fresh=True))
     words = engine.torch_words(request.torch, request.pythons, default=["all"])
-    sampler = Sampler(engine, engine.targets(matrix, words, request.pythons))
+    sampler = Sampler(engine, engine.targets(matrix, words, request.pythons), request)
 
     def draft(case: Case) -> tuple[Entry, ...]:
         try:
@@ -91,6 +95,7 @@ def _record(case: Case, by_device: Mapping[str, Samples], request: RecordRequest
     """Whether there was anything to record from."""
     path = case.path / "case.toml"
     text = before = read_text(path)  # again, since its prose may have been edited meanwhile
+    case = replace(case, symptoms=read_symptoms(case.path))  # another `record` may have written
     symptoms, notes = dict(case.symptoms), []
     for device, samples in by_device.items():
         if measured := samples.of(case):
@@ -142,9 +147,15 @@ def _lists(
         "wordings": list(dict.fromkeys(wordings)),
         "preload": samples.preload_of(case),
     }
-    if device == CPU.name:
-        releases = measured.keys() - samples.mid_cycle
-        lists["also_measured"] = also_measured(case, releases, entries[0].since)
+    old = case.timeline(device).releases
+    releases = sorted({*old, *(v for v in measured.keys() - samples.mid_cycle if not v.night)})
+    if device != CPU.name:
+        return lists | {"measured_on_cuda": releases}
+    patches = lists["also_measured"] = also_measured(case, releases, entries[0].since)
+    others = [v for v in releases if v not in patches]
+    # The key is left out of an older file for as long as it would only say what is assumed.
+    if case.measured or not old or tuple(others) != USUAL_RELEASES:
+        lists["measured"] = others or releases
     return lists
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 from torchcases.errors import Error, Exit
 from torchcases.model.case import Case
-from torchcases.model.expectation import Expectation, expect, is_unmeasured_patch
+from torchcases.model.devices import CPU
+from torchcases.model.expectation import Expectation, expect, is_unmeasured
 from torchcases.model.judge import judge, matches
 from torchcases.model.matrix import Matrix
 from torchcases.model.messages import choose_fragment, line_fragment
@@ -78,8 +79,8 @@ def derive(
     for version in sorted({*points, *applicable}):
         if version in applicable:
             following = None
-            if is_unmeasured_patch(case, device, version):
-                following = _entry_after(old, version, matrix)
+            if is_unmeasured(case, device, version):
+                following = _entry_after(case, device, version)
             maker = _EntryMaker(case, old, applicable, version, link, following)
             points[version] = maker.entry(previous)
         previous = points[version]
@@ -102,10 +103,13 @@ def _without_stray_patches(
     }
 
 
-def _entry_after(old: Sequence[Entry], patch: TorchVersion, matrix: Matrix) -> Entry | None:
-    """The next entry, if its change may have come as early as this patch release."""
-    following = next((entry for entry in old if entry.since > patch), None)
-    return following if following and matrix.borders_on(patch, following.since) else None
+def _entry_after(case: Case, device: str, version: TorchVersion) -> Entry | None:
+    """The next entry, if its change may have come as early as `version`."""
+    following = next((entry for entry in case.entries(device) if entry.since > version), None)
+    measured = case.timeline(device).releases
+    if following is None or any(version < each < following.since for each in measured):
+        return None
+    return following
 
 
 def _from_the_start(
@@ -159,8 +163,8 @@ def _refuse_worse(case: Case, device: str, measured: Measurements) -> None:
             seen: Observation = getattr(measured[version], script)[0]
             if not isinstance(plan, Expectation):
                 continue
-            # Nothing was known of an old patch release. One newer than the matrix may regress.
-            if plan.unmeasured and version < case.matrix.latest:
+            # Nothing was known of an old release that was not measured. A newer one may regress.
+            if plan.unmeasured and version < max(case.timeline(device).releases):
                 continue
             plan = replace(plan, incidental=measured[version].fixed[0].warnings)
             if judge(plan, seen).verdict is Verdict.REGRESSION:
@@ -178,7 +182,7 @@ class _EntryMaker:
     measured: Measurements
     version: TorchVersion
     link: str
-    following: Entry | None  # on a patch release that is measured for the first time
+    following: Entry | None  # on a release that is measured for the first time
 
     def __post_init__(self) -> None:
         self.here = self.measured[self.version]
@@ -219,6 +223,10 @@ class _EntryMaker:
         alike = (
             self.in_force if self.in_force and self.in_force.outcomes == found.outcomes else None
         )
+        # A GPU that does as the CPU does has the same bug, or the same intended error.
+        on_cpu = entry_at(self.case.entries(CPU.name), self.version)
+        if not alike and on_cpu and on_cpu.outcomes == found.outcomes:
+            alike = on_cpu
         bug = alike.bug if alike else self._is_bug(found.outcomes[0])
         entry = Entry(**vars(found), since=self.version)
         return replace(entry, bug=bug, link=alike.link if alike else "")

@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from packaging.version import Version
-
 from torchcases.builds.build import Target
 from torchcases.engine.certainty import (
     OTHER_ALLOCATOR_AND_KERNELS,
@@ -19,14 +17,15 @@ from torchcases.engine.needs import lack_of
 from torchcases.engine.runner import Runner
 from torchcases.engine.settings import Script
 from torchcases.errors import CannotRun, shown
-from torchcases.model.case import DEVICES, SCRIPTS, Case
+from torchcases.model.case import SCRIPTS, Case
 from torchcases.model.devices import CPU
 from torchcases.model.observation import Observation
 from torchcases.model.results import Result, Run, Verdict
 from torchcases.model.symptoms import is_same, symptom_of
 from torchcases.model.timeline import Entry
-from torchcases.model.versions import TorchVersion, parse_version
+from torchcases.model.versions import TorchVersion, is_source_build, parse_version
 from torchcases.record.derive import Measurement, Refusal
+from torchcases.record.request import RecordRequest
 from torchcases.record.symptoms import derive_symptoms
 from torchcases.worker.protocol import SLOW_MODULES
 
@@ -68,8 +67,9 @@ def applies(case: Case, version: TorchVersion) -> bool:
 class Sampler(Samples):
     """Samples that are taken here."""
 
-    def __init__(self, engine: Engine, targets: Sequence[Target]) -> None:
+    def __init__(self, engine: Engine, targets: Sequence[Target], request: RecordRequest) -> None:
         super().__init__()
+        self._request = request
         self._engine, self._targets = engine, targets
         self._target_of: dict[TorchVersion, Target] = {}
         self._may_preload: set[TorchVersion] = set()
@@ -93,8 +93,7 @@ class Sampler(Samples):
         return {target: error for target, error in done.items() if error}
 
     def _measure_on(self, target: Target, runner: Runner, cases: Sequence[Case]) -> None:
-        if runner.condition.device.name not in DEVICES:
-            raise CannotRun(f"cases have no timeline for {runner.condition.device.label}.")
+        self._request.require_fit(runner)
         self._target_of[runner.version] = target
         if runner.probed.mid_cycle:
             self.mid_cycle.add(runner.version)
@@ -184,23 +183,23 @@ class Sampler(Samples):
             self._unsteady[case.name].append(text)
 
 
-def adopt(case: Case, rows: Iterable[tuple[Path, Run, Result]]) -> dict[str, Samples]:
+def adopt(
+    case: Case, rows: Iterable[tuple[Path, Run, Result]], request: RecordRequest
+) -> dict[str, Samples]:
     """The case's observations by device, from its results and the file and run of each."""
     found: dict[str, Samples] = defaultdict(Samples)
     for path, run, result in rows:
         if not result.observed or result.script not in SCRIPTS:
             continue
         where = f"{result.script}.py on {run.build.version} in {shown(path)}"
-        if run.device not in DEVICES:
-            raise Refusal(f"{where} ran on {run.condition.device.label}, which has no timeline.")
-        if run.env:
-            raise Refusal(f"{where} ran with --env, so it is no plain timeline. Run it without.")
+        if problem := request.why_unfit(run.build.version, run.condition):
+            raise Refusal(f"{where}: {problem}")
         if result.digest not in ("", case.digest(result.script)):
             raise Refusal(f"{where} is not today's script. Run the case again there.")
         if result.verdict in (Verdict.FLAKY, Verdict.BROKEN_CASE):
             raise Refusal(f"{where} is {result.verdict}: {result.reason}.")
         key = case.name, parse_version(run.build.version), result.script
         found[run.device].seen[key].append(result.observed)
-        if Version(run.build.version).is_prerelease:
+        if is_source_build(run.build.version):
             found[run.device].mid_cycle.add(key[1])
     return found

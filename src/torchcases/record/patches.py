@@ -52,7 +52,7 @@ class PatchSearch:
 
     def _next_steps(self, case: Case, entries: Sequence[Entry]) -> Iterator[TorchVersion]:
         """For each change that has unmeasured releases just before it, the one to try next."""
-        known = {*case.timeline(CPU.name).releases, *self._sampler.of(case)}
+        known = {*self._matrix.releases, *case.timeline(CPU.name).releases, *self._sampler.of(case)}
         for before, entry in zip([None, *entries], entries, strict=False):
             below = max((version for version in known if version < entry.since), default=None)
             if below is None or entry.reported or entry.since.night:

@@ -14,9 +14,11 @@ from torchcases.errors import FileError
 from torchcases.model.case import DEVICES, Case
 from torchcases.model.load import parse_case
 from torchcases.model.timeline import Entry, Expected
+from torchcases.model.versions import TorchVersion
 from torchcases.util.files import read_bytes, write_text
 
 _HEADER = re.compile(rf"(?:^[ \t]*#.*\n)*^[ \t]*\[\[[ \t]*({'|'.join(DEVICES)})[ \t]*\]\]", re.M)
+_RELEASES_IN_A_ROW = 9
 _UNSAFE = "cannot be rewritten safely. Lay it out as docs/cases.md shows."
 
 
@@ -78,11 +80,22 @@ def with_list(text: str, case: Case, key: str, values: Sequence[Any]) -> str:
     else:
         document[key] = tomlkit.item(items)
     if isinstance(array := document.get(key), Array) and len(f"{key} = {array.as_string()}") > 100:
-        array.multiline(True)
+        if isinstance(values[0], TorchVersion):
+            document[key] = _in_rows(items)
+        else:
+            array.multiline(True)
     result = tomlkit.dumps(document).rstrip("\n") + "\n\n" + text[len(head) :]
     if parse_case(result, case.path, case.matrix) != replace(case, **changed):
         raise FileError(case.path / "case.toml", _UNSAFE)
     return result
+
+
+def _in_rows(items: Sequence[str]) -> Array:
+    array = tomlkit.array()
+    for start in range(0, len(items), _RELEASES_IN_A_ROW):
+        array.add_line(*items[start : start + _RELEASES_IN_A_ROW], indent="  ")
+    array.add_line(indent="")
+    return array
 
 
 def save(case: Case, text: str) -> None:

@@ -1,73 +1,38 @@
-"""Measuring variants, and writing their timelines."""
+"""Recording variants: refuse what is unfit, say what changes, and write each case's files."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cache
-from itertools import pairwise
+from itertools import groupby
 
-from torchcases.builds.build import Target
-from torchcases.engine.batches import NOT_RUN, observe_variants
 from torchcases.engine.engine import Engine
-from torchcases.engine.runner import Runner
-from torchcases.engine.variants import can_run
 from torchcases.errors import CannotRun, Error
+from torchcases.lint.gaps import torch_flags
 from torchcases.lint.variants import lint_entries
-from torchcases.model.case import DEVICES
-from torchcases.model.matrix import Matrix
-from torchcases.model.observation import Observation
-from torchcases.model.results import Results, Verdict
-from torchcases.model.versions import TorchVersion, parse_version
+from torchcases.model.devices import BY_NAME, CPU
+from torchcases.model.results import Verdict
+from torchcases.model.symptoms import Symptoms
+from torchcases.model.versions import NEWEST, TorchVersion
 from torchcases.project import Project
 from torchcases.record.bad_entries import bad_entries
 from torchcases.record.derive import Refusal
 from torchcases.record.request import RecordRequest
-from torchcases.util.files import write_text
-from torchcases.util.text import count, printable
-from torchcases.variants.history import FILE, History, Recorded, States, as_toml, expected_states
-from torchcases.variants.question import Question, Variant
-from torchcases.variants.states import ABSENT, FAILURES, OK, judge_state, state_of
-
-_AVX2_KERNELS = (
-    ("ATEN_CPU_CAPABILITY", "avx2"),
-    ("ONEDNN_MAX_CPU_ISA", "AVX2"),
-    ("MKL_ENABLE_INSTRUCTIONS", "AVX2"),
+from torchcases.record.variant_states import (
+    VariantStates,
+    adopt_variants,
+    measure_variants,
+    releases_to_confirm,
 )
+from torchcases.util.files import locked, write_text
+from torchcases.util.text import count, printable
+from torchcases.variants import failures, history
+from torchcases.variants.failures import Failures, failure_on, failures_as_toml, shared_part
+from torchcases.variants.history import ByRelease, History, Recorded, describe
+from torchcases.variants.plan import plan_for
+from torchcases.variants.question import Question, Variant
+from torchcases.variants.states import ABSENT, FAILURES
 
-
-@cache
-def _states(*names: str) -> States:
-    return frozenset(names)
-
-
-@dataclass
-class VariantStates:
-    device: str
-    states: dict[TorchVersion, dict[Variant, States]] = field(default_factory=dict)
-    # Where the fix failed too. The newest build's error is kept, to explain a bad entry.
-    fix_fails: dict[TorchVersion, set[Variant]] = field(default_factory=lambda: defaultdict(set))
-    fix_errors: dict[Variant, tuple[TorchVersion, Observation]] = field(default_factory=dict)
-
-    def among(self, variants: Sequence[Variant]) -> list[Variant]:
-        """Those that were measured on some release."""
-        return [v for v in variants if any(v in each for each in self.states.values())]
-
-    def timeline(self, variant: Variant) -> dict[TorchVersion, States]:
-        """What was recorded before, with these measurements over it."""
-        found = dict(_by_release(variant.history, self.device, variant.case.matrix))
-        for version in sorted(self.states):
-            if states := self.states[version].get(variant):
-                if variant in self.fix_fails[version] and all(
-                    ABSENT in earlier for v, earlier in found.items() if v < version
-                ):
-                    states = _states(ABSENT)
-                found[version] = states
-        return found
-
-
-@cache
-def _by_release(history: History | None, device: str, matrix: Matrix) -> dict[TorchVersion, States]:
-    return history.by_release(device, matrix.releases) if history else {}
+_MOST_LINES = 40  # of changes, for one case
+_MOST_LABELS = 6
 
 
 def record_variants(project: Project, engine: Engine, request: RecordRequest) -> list[Error]:
@@ -77,172 +42,191 @@ def record_variants(project: Project, engine: Engine, request: RecordRequest) ->
     problems: list[Error] = [*project.errors, *lint_entries(variants)]
     if not variants and not problems:
         raise CannotRun("none of these cases has a variants.toml, so nothing was recorded.")
-    found = []
+    measurements: list[VariantStates] = []
     if request.files:
-        if not (found := _adopt(list(map(Results.read, request.files)), variants)):
-            raise CannotRun(
-                "those files hold no plain run of today's variants. Run with --variants."
-            )
+        measurements, unfit = adopt_variants(variants, request)
+        problems += unfit
+        if not measurements and not unfit:
+            raise CannotRun("those files hold no run of these variants. Run with --variants.")
     elif not problems:
         targets = engine.targets(project.matrix, request.torch, request.pythons, default=["all"])
-        found = [_measure(engine, targets, variants, only_gaps=request.only_gaps)]
-    for measured in found:
-        outcomes = list(_save(measured, variants, request))
-        problems += [each for each in outcomes if isinstance(each, Error)]
-        lines = [each for each in outcomes if isinstance(each, str)]
+        measurements = [measure_variants(engine, targets, variants, request)]
+    for found in measurements:
+        refused: set[Variant] = set()
+        for group, error in _refusals(found, variants, request):
+            refused.update(group)
+            problems.append(error)
+        lines = []
+        for question, own in groupby(variants, lambda variant: variant.question):
+            with locked(question.case.path):
+                lines += _save(question, [v for v in own if v not in refused], found, request)
         print(printable("\n".join(lines or ["No variant was recorded."])), flush=True)
     return problems
 
 
-def _measure(
-    engine: Engine, targets: Sequence[Target], variants: Sequence[Variant], *, only_gaps: bool
-) -> VariantStates:
-    """With `only_gaps`, a variant runs only where it has no measurement yet."""
-    found = VariantStates(engine.device)
-    version_of: dict[Target, TorchVersion] = {}
-
-    def sample(runner: Runner, chosen: Sequence[Variant], *, alone: bool) -> None:
-        states = found.states.setdefault(runner.version, {})
-        for variant, seen in _with_each_kind_of_kernel(runner, chosen, alone=alone):
-            if seen.fault == NOT_RUN:
-                continue
-            if seen.fault and seen.outcome == "raises":
-                raise CannotRun(f"{seen.fault}: {seen.traceback}")
-            state = state_of(seen, may_refuse=variant.question.may_refuse)
-            states[variant] = _states(*sorted({state, *states.get(variant, ())}))
-
-    def first_pass(target: Target, runner: Runner) -> None:
-        if runner.condition.device.name not in DEVICES:
-            raise CannotRun(f"variants have no timeline for {runner.condition.device.label}.")
-        version = version_of[target] = runner.version
-        wanted = variants
-        if only_gaps:
-            wanted = [
-                v
-                for v in wanted
-                if version not in _by_release(v.history, engine.device, v.case.matrix)
-            ]
-        chosen = [variant for variant, lack in can_run(runner, wanted).items() if not lack]
-        sample(runner, chosen, alone=False)
-        doubtful = [v for v in chosen if OK not in found.states[version].get(v, [OK])]
-        for variant, seen in observe_variants(runner, doubtful, "fixed").items():
-            if seen.outcome != "ok":
-                found.fix_fails[version].add(variant)
-                if version >= variant.case.matrix.default:
-                    found.fix_errors[variant] = version, seen
-        if engine.discard:  # the build will be gone before its neighbours are known
-            sample(runner, [v for v in doubtful if found.states[version][v] & FAILURES], alone=True)
-
-    engine.on_every_build(targets, first_pass, "Measuring")
-    if not engine.discard:
-        ends: dict[TorchVersion, list[Variant]] = defaultdict(list)
-        for variant in found.among(variants):
-            for version in _releases_to_confirm(found.timeline(variant)):
-                if variant in found.states.get(version, ()):
-                    ends[version].append(variant)
-
-        def second_pass(target: Target, runner: Runner) -> None:
-            sample(runner, ends[runner.version], alone=True)
-
-        to_confirm = [target for target in targets if ends[version_of[target]]]
-        engine.on_every_build(to_confirm, second_pass, "Confirming")
-    return found
-
-
-def _adopt(files: Sequence[Results], variants: Sequence[Variant]) -> list[VariantStates]:
-    """From another machine's results, for each device. A row of an older script is passed over."""
-    by_name = {variant.name: variant for variant in variants}
-    found: dict[str, VariantStates] = {}
-    for run, result in Results.merge(files):
-        variant, seen = by_name.get(result.case), result.observed
-        if variant is None or seen is None or seen.fault or result.digest != variant.digest():
-            continue
-        if run.device in DEVICES and not run.condition.flags and result.verdict != Verdict.FLAKY:
-            own = found.setdefault(run.device, VariantStates(run.device))
-            state = state_of(seen, may_refuse=variant.question.may_refuse)
-            own.states.setdefault(parse_version(run.build.version), {})[variant] = _states(state)
-    return list(found.values())
-
-
-def _save(
+def _refusals(
     found: VariantStates, variants: Sequence[Variant], request: RecordRequest
-) -> Iterator[str | Error]:
-    """Write each case's file. Gives a line for each, and an error for what is refused."""
-    measured = found.among(variants)
-    timelines = {variant: found.timeline(variant) for variant in measured}
-    refused: set[Variant] = set()
-    for group, error in bad_entries(variants, timelines, found.fix_errors):
-        refused.update(group)
-        yield error
+) -> Iterator[tuple[list[Variant], Error]]:
+    """Each with the variants that it keeps from being recorded."""
+    measured = [variant for variant in variants if found.samples.get(variant)]
+    fix_errors = {
+        variant: (version, sample.fix)
+        for variant in measured
+        for version, sample in sorted(found.samples[variant].items())
+        if sample.fix and version >= variant.case.matrix.default and not request.files
+    }
+    yield from bad_entries(variants, {v: found.timeline(v) for v in measured}, fix_errors)
+    for (variant, version), fault in list(found.faults.items())[:1]:
+        problem = f"{count(len(found.faults), 'run')} said nothing about torch, such as that of"
+        yield [], CannotRun(f"{problem} {variant.name} on {version}: {fault}. Record again.")
     if not request.accept_regression and (
         worse := [v for v in measured if _has_regressed(found, v)]
     ):
-        refused.update(worse)
-        yield Refusal(
-            f"{count(len(worse), 'variant')} got worse, such as {worse[0].name}. "
-            "File the regression, then record it with --accept-regression."
+        problem = f"{count(len(worse), 'variant')} got worse, such as {worse[0].name}."
+        yield (
+            worse,
+            Refusal(f"{problem} File the regression, then record it with --accept-regression."),
         )
-    questions: dict[Question, list[Variant]] = {variant.question: [] for variant in variants}
-    for variant in measured:
-        if variant not in refused:
-            questions[variant.question].append(variant)
-    for question, own in questions.items():
-        before = as_toml(question.recorded)
-        recorded = {k: each for k, each in question.recorded.items() if k in question.variants}
-        for variant in own:
-            history = (variant.history or History()).replacing(
-                found.device, timelines[variant], variant.case.matrix.releases
-            )
-            recorded[variant.label] = Recorded(variant.digest(), history)
-        state = "unchanged"
-        if (text := as_toml(recorded)) != before:
-            state = "would change" if request.dry_run else "recorded"
-            if not request.dry_run:
-                write_text(question.case.path / FILE, text)
-                question.recorded = recorded
-        failing = sum(bool(timelines[v][max(timelines[v])] & FAILURES) for v in own)
-        if own or state != "unchanged":
-            yield (
-                f"{question.case.name}: {state} ({count(len(own), 'variant')} on {found.device}, "
-                f"of which {failing} fail on the newest build)"
-            )
-
-
-def _with_each_kind_of_kernel(
-    runner: Runner, variants: Sequence[Variant], *, alone: bool
-) -> Iterator[tuple[Variant, Observation]]:
-    """With AVX-512, each also runs with AVX2 kernels, since its timeline must hold for those."""
-    apart = set(variants) if alone else set()
-    yield from observe_variants(runner, variants, alone=apart).items()
-    features = runner.record.features
-    has_avx512 = "avx2" in features and "avx2-only" not in features
-    if has_avx512 and not runner.condition.device.is_gpu:
-        yield from observe_variants(runner, variants, alone=apart, variables=_AVX2_KERNELS).items()
-
-
-def _releases_to_confirm(timeline: Mapping[TorchVersion, States]) -> set[TorchVersion]:
-    """Those on either side of each change, and the first and last if the variant fails there."""
-    versions = sorted(timeline)
-    ends = {v for v in versions[:1] + versions[-1:] if timeline[v] & FAILURES}
-    for pair in pairwise(versions):
-        before, after = (timeline[version] for version in pair)
-        has_only_started = ABSENT in before and not after & FAILURES
-        if before != after and not has_only_started:
-            ends.update(version for version in pair if ABSENT not in timeline[version])
-    return ends
 
 
 def _has_regressed(found: VariantStates, variant: Variant) -> bool:
-    """Where it was measured before, or on a build that is newer than the matrix."""
-    for version, states in found.states.items():
-        if variant.history is None or variant not in states:
+    """As `run` would judge it. A release that is new to its case is judged as a nightly."""
+    for version, sample in found.samples[variant].items():
+        is_new = version > variant.question.newest_recorded
+        plan = plan_for(variant, BY_NAME[found.device], NEWEST if is_new else version)
+        if plan is None or ABSENT in plan.states:
             continue
-        expected = expected_states(variant.timeline(found.device), version, variant.case.matrix)
-        if not expected or ABSENT in expected:
-            continue
-        passes = variant not in found.fix_fails[version]
-        for state in states[variant]:
-            judged = judge_state(expected, state, control_passes=passes, as_recorded=True)
+        for state in sample.states:
+            judged = plan.judge(state, sample.seen, control_passes=not sample.fix, as_recorded=True)
             if judged.verdict is Verdict.REGRESSION:
                 return True
     return False
+
+
+def _save(
+    question: Question, variants: Sequence[Variant], found: VariantStates, request: RecordRequest
+) -> list[str]:
+    """Gives the lines that tell what changed."""
+    question.reread()  # another `record` may have written since
+    recorded, known_failures = dict(question.recorded), dict(question.failures)
+    measured = [variant for variant in variants if found.samples.get(variant)]
+    changes: dict[tuple[TorchVersion, str], list[str]] = defaultdict(list)
+    unconfirmed: dict[str, set[TorchVersion]] = {}
+    for variant in variants:
+        if variant.is_confirmed:  # also where its digest is still that of its text
+            recorded[variant.label] = Recorded(variant.digest(), variant.history)
+    failing = 0
+    for variant in measured:
+        timeline, digest = found.timeline(variant, forget=request.forget), variant.digest()
+        if missing := _still_to_confirm(variant, found):
+            unconfirmed[variant.label], digest = missing, recorded[variant.label].digest
+        recorded[variant.label] = Recorded(
+            digest, History({**variant.history.states, found.device: timeline})
+        )
+        if found.device == CPU.name:
+            known_failures[variant.label] = _failures_of(variant, timeline, found, request)
+        for change in _changes(variant.history.on(found.device), timeline):
+            changes[change].append(variant.label)
+        if timeline[max(timeline)] & FAILURES:
+            failing += 1
+    gone = sorted(recorded.keys() - question.variants.keys()) if request.forget else []
+    for label in gone:
+        del recorded[label]
+        known_failures.pop(label, None)
+
+    state = "unchanged"
+    if _write(question, recorded, known_failures, dry_run=request.dry_run):
+        state = "would change" if request.dry_run else "recorded"
+    elif not measured:
+        return []
+    lines = [
+        f"{version}: {text}: {_some(labels)}" for (version, text), labels in sorted(changes.items())
+    ]
+    if len(lines) > _MOST_LINES:
+        lines[:-_MOST_LINES] = [f"{len(lines) - _MOST_LINES} changes on older releases, and:"]
+    if gone:
+        lines.append(f"dropped the history of {_some(gone)}")
+    if unconfirmed:
+        flags = torch_flags(sorted(set().union(*unconfirmed.values())))
+        lines.append(f"still unconfirmed: {_some(list(unconfirmed))}. Record with {flags}")
+    head = (
+        f"{question.case.name}: {state} ({count(len(measured), 'variant')} on {found.device}, "
+        f"of which {failing} fail on the newest build)"
+    )
+    return [head, *(f"  {line}" for line in lines)]
+
+
+def _write(
+    question: Question, recorded: Mapping[str, Recorded], known: Failures, *, dry_run: bool
+) -> bool:
+    """Whether either file changes."""
+    folder, listed = question.case.path, question.case.matrix.releases
+    texts = {
+        history.FILE: [history.as_toml(each, listed) for each in (question.recorded, recorded)],
+        failures.FILE: [failures_as_toml(each) for each in (question.failures, known)],
+    }
+    changed = {name: new for name, (old, new) in texts.items() if new != old}
+    for name, text in () if dry_run else changed.items():
+        if text:
+            write_text(folder / name, text)
+        else:
+            (folder / name).unlink()
+    question.reread()
+    return bool(changed)
+
+
+def _still_to_confirm(variant: Variant, found: VariantStates) -> set[TorchVersion]:
+    """The releases that an edited variant needs, and did not get. The CPU's history decides."""
+    device = CPU.name if variant.history.on(CPU.name) else found.device
+    old = variant.history.on(device)
+    if variant.is_confirmed or not old:
+        return set()
+    needed = releases_to_confirm(variant.history, device) if found.agrees(variant) else set(old)
+    # A nightly or a patch release may no longer be had.
+    needed = needed & variant.case.matrix.releases.keys()
+    if device != found.device:
+        return needed
+    return {v for v in needed if v not in found.samples[variant] and variant not in found.unable[v]}
+
+
+def _failures_of(
+    variant: Variant, timeline: ByRelease, found: VariantStates, request: RecordRequest
+) -> Symptoms:
+    old = variant.question.failures.get(variant.label, {})
+    symptoms: dict[TorchVersion, str] = {}
+    for version in (each for each, states in timeline.items() if states & FAILURES):
+        text, sample = failure_on(old, version), found.samples[variant].get(version)
+        if sample and sample.failure is not None:
+            was_recorded = variant.history.on(CPU.name).get(version) == timeline[version] and any(
+                v <= version for v in old
+            )
+            # What another machine showed of the same script must go on passing.
+            if was_recorded and variant.is_confirmed and not request.forget:
+                text = shared_part(text, sample.failure)
+            else:
+                text = sample.failure
+        elif not symptoms and not text:
+            continue
+        if len(timeline[version] & FAILURES) > 1:
+            text = ""
+        if not symptoms or text != symptoms[max(symptoms)]:
+            symptoms[version] = text
+    return symptoms
+
+
+def _changes(old: ByRelease, new: ByRelease) -> Iterator[tuple[TorchVersion, str]]:
+    """Each record that changes, and each new one that differs from the release before."""
+    previous = None
+    for version, states in new.items():
+        if version in old and old[version] != states:
+            yield version, f"was {describe(old[version])}, and is now {describe(states)}"
+        elif version not in old and previous and ABSENT not in previous and previous != states:
+            yield version, f"{describe(states)}, after {describe(previous)}"
+        elif version not in old and previous != states and states & FAILURES:
+            yield version, describe(states)
+        previous = states
+
+
+def _some(labels: Sequence[str]) -> str:
+    rest = f" and {len(labels) - _MOST_LABELS} more" if len(labels) > _MOST_LABELS else ""
+    return ", ".join(labels[:_MOST_LABELS]) + rest

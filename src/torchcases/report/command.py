@@ -64,5 +64,5 @@ def print_report(
     if upstream:
         write_upstream(reports, upstream)
     if save_baseline:
-        found.next_baseline.write(save_baseline)
+        found.next_baseline.write(save_baseline, short=True)
     return found.exit_code

@@ -16,6 +16,7 @@ from torchcases.report.history import (
     RunResult,
     as_results,
     is_judged,
+    mismatched_shards,
     missing_shards,
     results_by_check,
     split,
@@ -23,7 +24,7 @@ from torchcases.report.history import (
     with_conditions,
     worth_keeping,
 )
-from torchcases.running.summary import leader_of
+from torchcases.running.summary import leader_of, why_no_variants
 from torchcases.variants.groups import and_the_rest, grouped
 
 
@@ -66,6 +67,7 @@ class Report:
     repeated: list[Run] = field(default_factory=list)  # nightlies that the baseline had already
     chores: list[str] = field(default_factory=list)  # other things that someone must act on
     untested: str = ""  # a device that has no runner
+    without_variants: list[Job] = field(default_factory=list)  # though the baseline has them
     notes: list[str] = field(default_factory=list)
     next_baseline: Results = field(default_factory=Results)
     unusable_results: list[tuple[str, str]] = field(default_factory=list)  # (file or job, reason)
@@ -102,6 +104,11 @@ def compare_with_baseline(
             found.failed.append((Job.of(run), why))
     for job, shard in missing_shards(results.runs):
         found.unusable_results.append((str(job), f"shard {shard} has no results"))
+    found.unusable_results += mismatched_shards(results.runs)
+    found.failed += ((Job.of(run), why_no_variants(run)) for run in results.without_variants)
+    had_variants = {Job.of(run) for run in earlier if run.variant_results}
+    asked = {Job.of(run) for run in results.runs if run.variants}
+    found.without_variants = [job for job in jobs if job in had_variants - asked]
     past = results_by_check(run for run in earlier if Job.of(run) in (*jobs, *expected))
     current = results_by_check(results.runs)
     known = {(Job.of(run), run.build.version) for run in earlier if run.ran}
@@ -211,8 +218,9 @@ def _find_gaps(found: Report, absent: ResultsByCheck, project: Project) -> None:
                 found.retired.append(replace(gap, reason="the case has been removed"))
                 continue
             # Hosted runners come with and without AVX-512, by chance.
-            by_chance = skipped is not None and skipped.skip == "processor"
-            if by_chance or (isinstance(case, Case) and _no_longer_applies(case, key.script, run)):
+            # A variant that newly tests nothing is a surprise, and is no skip.
+            is_excused = skipped is not None and skipped.skip in ("processor", "untested")
+            if is_excused or (isinstance(case, Case) and _no_longer_applies(case, key.script, run)):
                 found.retired.append(gap)
                 continue
             found.lost.append(gap)

@@ -157,3 +157,21 @@ def missing_shards(runs: Sequence[Run]) -> Iterator[tuple[Job, Shard]]:
             present[Job.of(run), shard.total].add(shard.number)
     for (job, total), numbers in present.items():
         yield from ((job, Shard(n, total)) for n in range(1, total + 1) if n not in numbers)
+
+
+def mismatched_shards(runs: Sequence[Run]) -> Iterator[tuple[str, str]]:
+    """Each job whose shards do not add up to one run, with the reason."""
+    shards: dict[Job, list[Run]] = defaultdict(list)
+    for run in runs:
+        if run.shard and not run.error:
+            shards[Job.of(run)].append(run)
+    for job, own in shards.items():
+        builds = {(run.build.version, run.build.commit) for run in own}
+        selections = {run.selection for run in own if run.selection}  # older files have none
+        if len(builds) > 1:
+            versions = " and ".join(sorted(version for version, _ in builds))
+            yield str(job), f"its shards ran on different builds: {versions}. Run them on one"
+        elif len({run.variants for run in own}) > 1:
+            yield str(job), "only some of its shards had --variants. Give all the same flags"
+        elif len(selections) > 1:
+            yield str(job), "its shards differ in their cases or flags. Run all from one commit"

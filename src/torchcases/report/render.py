@@ -52,6 +52,8 @@ def headline(found: Report) -> str:
     if found.recovered:
         words.append(f"{len(found.recovered)} recovered")
     untested = f"; {found.untested} not tested" if found.untested else ""
+    if found.without_variants:
+        untested += "; variants not tested"
     return ", ".join(words).capitalize() + untested
 
 
@@ -122,6 +124,8 @@ def _gap(gap: LostCheck) -> Item:
 def _notes(found: Report) -> Iterator[Item]:
     for run in found.repeated:
         yield Item("", f"No new nightly for {run.device}: {run.build.version} was run again.")
+    for job in found.without_variants:
+        yield Item(str(job), "the baseline has variants, and this run was without --variants.")
     yield from (Item("", note) for note in found.notes)
     for run in found.results.runs:
         yield from (Item(str(Job.of(run)), "", note) for note in run.notes)

@@ -16,7 +16,13 @@ from torchcases.report.comparison import Report, Surprise
 from torchcases.report.history import RunResult
 from torchcases.running.failure import commits_link
 from torchcases.util.files import write_text
-from torchcases.util.text import markdown_block, markdown_code, markdown_text, shorten
+from torchcases.util.text import (
+    markdown_block,
+    markdown_code,
+    markdown_link,
+    markdown_text,
+    shorten,
+)
 from torchcases.variants.question import Subject
 
 _TRACEBACK = 2000
@@ -87,7 +93,7 @@ def _report(findings: Sequence[Surprise], subject: Subject | None) -> str:
     lines = (f"{name}: {shorten(str(value), 200)}" for name, value in facts.items() if value)
     blocks += ["**Environment:**", markdown_block("\n".join(lines), "text")]
     if subject and subject.case.sources:
-        blocks.append(f"**Earlier reports:** {', '.join(map(_source, subject.case.sources))}")
+        blocks.append(f"**Earlier reports:** {', '.join(map(markdown_link, subject.case.sources))}")
     return "\n\n".join(blocks)
 
 
@@ -101,17 +107,12 @@ def _repro(ran: RunResult, subject: Subject | None) -> list[str]:
     words = ["python", "repro.py", *condition.device.script_arguments]
     command = markdown_code(shlex.join(["env", *prefix, *words] if prefix else words))
     warning = ""
-    if result.digest not in ("", subject.digest(result.script)):
+    if result.digest and not subject.has_digest(result.digest, result.script):
         warning = " **It has been edited since this result, so run it before you file.**"
     return [
         f"Save this as `repro.py` and run {command}. It needs only torch and numpy.{warning}",
         markdown_block(subject.source(result.script), "python"),
     ]
-
-
-def _source(source: str) -> str:
-    plain = source.startswith("https://") and not set(source) & set("<> \t\n`") and source.isascii()
-    return f"<{source}>" if plain and source.isprintable() else markdown_text(source)
 
 
 def _released(ran: RunResult) -> bool:

@@ -1,10 +1,11 @@
 """What a run selects. The command, the plugin and `torchcases.run` all ask `select`."""
 
+import hashlib
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from torchcases.errors import FileError
-from torchcases.model.case import Case
+from torchcases.model.case import SCRIPTS, Case
 from torchcases.model.load import with_tags
 from torchcases.model.shard import Shard
 from torchcases.project import Project
@@ -16,11 +17,13 @@ class Request:
     names: Sequence[str] = ()  # of cases and of variants
     tags: Collection[str] = ()
     with_variants: bool = False
-    shard: Shard | None = None
 
 
 def select(project: Project, cases: Iterable[Case], request: Request) -> list[Subject]:
-    """Those of `cases` and of their variants that are to run. Raises UsageError for a wrong id."""
+    """Those of `cases` and of their variants that are to run, in all shards.
+
+    Raises UsageError for a wrong id.
+    """
     recorded = []
     for case in cases:
         if case.timelines:
@@ -29,8 +32,7 @@ def select(project: Project, cases: Iterable[Case], request: Request) -> list[Su
             problem = f"has no timeline. Run `torchcases record {case.name}`."
             project.note(FileError(case.path / "case.toml", problem))
     tagged = with_tags(recorded, request.tags)
-    subjects = project.subjects(tagged, request.names, with_variants=request.with_variants)
-    return in_shard(subjects, request.shard)
+    return project.subjects(tagged, request.names, with_variants=request.with_variants)
 
 
 def in_shard(subjects: Sequence[Subject], shard: Shard | None) -> list[Subject]:
@@ -42,3 +44,9 @@ def in_shard(subjects: Sequence[Subject], shard: Shard | None) -> list[Subject]:
     return [
         s for s in subjects if (s.api.name in apis if isinstance(s, Variant) else s.name in cases)
     ]
+
+
+def digest_of_selection(subjects: Iterable[Subject]) -> str:
+    """Shards that differ in this do not add up to one run."""
+    parts = {each.name + "".join(map(each.digest, SCRIPTS)) for each in subjects}
+    return hashlib.sha256(ascii(sorted(parts)).encode()).hexdigest()[:16]

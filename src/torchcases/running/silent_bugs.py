@@ -57,7 +57,7 @@ def _fix(case: Case, device: str, version: TorchVersion, *, is_known: bool) -> s
         return "the timeline does not expect it on this release, so no fix is known"
     if (fix := timeline.fix_of(bug)) is None:
         return "no release is known to fix it"
-    text = f"fixed in {fix.since} (reported)" if fix.reported else f"fixed in {fix.since}"
+    text = f"fixed in {fix.since} (reported)" if fix.reported else timeline.outlook(bug)
     if back := next((later for later in bugs if later.since > fix.since), None):
         again = timeline.fix_of(back)
         text += f", back in {back.since}" + (f", fixed again in {again.since}" if again else "")

@@ -61,7 +61,7 @@ def summarise(results: Results) -> str:
             lines.append(
                 f"note: {_name(run)}: {number} skipped, as {first.case} is: {first.reason}."
             )
-        lines += [f"note: {_name(run)}: {note}" for note in (*_patch_notes(run), *run.notes)]
+        lines += [f"note: {_name(run)}: {note}" for note in (*_unmeasured_notes(run), *run.notes)]
         if skipped := sum(result.skip == "numpy" for result in run.results):
             lines.append(
                 f"note: {_name(run)}: {count(skipped, 'script')} skipped, since this build has no "
@@ -73,6 +73,8 @@ def summarise(results: Results) -> str:
             "timeline. `torchcases record --from RESULTS` adopts them."
         )
     lines += [f"bad case: {error}" for error in results.errors]
+    if not results.interrupted:
+        lines += [f"{_name(run)}: {why_no_variants(run)}." for run in results.without_variants]
     if results.interrupted:
         lines.append("The run stopped early, so these results are not all of them.")
     elif runs and not any(run.ran or run.error for run in runs):
@@ -80,7 +82,7 @@ def summarise(results: Results) -> str:
     return printable("\n".join(lines))
 
 
-def _patch_notes(run: Run) -> list[str]:
+def _unmeasured_notes(run: Run) -> list[str]:
     names = {result.case for result in run.results if result.unmeasured}
     cases = names.intersection(result.case for result in plain_results(run))
     groups = ((len(cases), "case"), (len(names - cases), "variant"))
@@ -88,9 +90,18 @@ def _patch_notes(run: Run) -> list[str]:
     if not which:
         return []
     return [
-        f"this patch release was not measured for {which}. What a neighbouring release does is "
+        f"this release was not measured for {which}. What a neighbouring release does is "
         "accepted there, and a surprise may be a bug of this release alone."
     ]
+
+
+def why_no_variants(run: Run) -> str:
+    if skipped := run.variant_results:
+        return f"no variant ran, as {skipped[0].case} did not: {skipped[0].reason}"
+    return (
+        "no variant ran, since the selected cases have none for this build. Leave out --variants, "
+        "or for the built-in ones run this outside any suite"
+    )
 
 
 def grid(runs: Sequence[Run]) -> list[str]:

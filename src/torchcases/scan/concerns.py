@@ -7,7 +7,7 @@ from torchcases.diff.changes import Change, change_of
 from torchcases.model.case import Case
 from torchcases.model.matrix import AskedRelease
 from torchcases.model.timeline import Entry, Timeline
-from torchcases.model.versions import TorchVersion
+from torchcases.model.versions import TorchVersion, in_words
 from torchcases.scan.triggers import Trigger, Triggers
 from torchcases.util.text import squeeze
 
@@ -52,12 +52,14 @@ def case_concerns(
         if case.kind == "user-error" and not own.calls:
             continue
         within = _within_timeline(case, timeline, query)
-        if change := _change(case, timeline, *map(timeline.stand_in, query.sides)):
-            yield _concern(change, own, query)
+        unknown = [side.asked for side in query.sides if not timeline.stand_in(side)]
+        if change := _change(case, timeline, *(_nearest(timeline, s) for s in query.sides)):
+            doubt = f"{in_words(unknown)}, which was not measured, behaves as the release before"
+            yield replace(_concern(change, own, query), doubt=doubt if unknown else "")
         elif change := _change(case, timeline, *(_earlier(timeline, s) for s in query.sides)):
             doubt = "that patch release, which was not measured, behaves as the one before it"
             yield replace(_concern(change, own, query), doubt=doubt)
-        elif change := _change(case, timeline, *map(timeline.stand_in, within.sides)):
+        elif change := _change(case, timeline, *(_nearest(timeline, s) for s in within.sides)):
             first = timeline[0].since
             doubt = f"releases before {first}, which were not measured, behave as it does"
             yield replace(_concern(change, own, within), doubt=doubt)
@@ -76,7 +78,11 @@ def _change(
 def _earlier(timeline: Timeline, release: AskedRelease) -> TorchVersion:
     """A bug that is gone in 2.1.2 may still be in 2.1.0, for which 2.1.2 stands in."""
     span = timeline.at(release.asked)
-    return release.asked if span and span.bug else timeline.stand_in(release)
+    return release.asked if span and span.bug else _nearest(timeline, release)
+
+
+def _nearest(timeline: Timeline, release: AskedRelease) -> TorchVersion:
+    return timeline.stand_in(release) or release.asked
 
 
 def _within_timeline(case: Case, timeline: Timeline, query: Query) -> Query:

@@ -3,15 +3,17 @@
 import gc
 import signal
 import sys
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from dataclasses import dataclass, field
-from multiprocessing import get_context
+from multiprocessing import active_children, get_context
 from pathlib import Path
 from typing import NamedTuple
 
 from torchcases.errors import CannotRun, FileError, shown
 from torchcases.model.case import Case
+from torchcases.model.versions import TorchVersion
 from torchcases.project import Project
 from torchcases.scan.apis import short_name
 from torchcases.scan.concerns import Concern, Query, case_concerns
@@ -21,6 +23,7 @@ from torchcases.scan.sources import read_source
 from torchcases.scan.statements import find_uses
 from torchcases.scan.triggers import TriggerMatch, TriggerMatcher, Triggers, read_triggers
 from torchcases.scan.variants import variant_concerns
+from torchcases.util.orphans import exit_with_parent
 
 
 class Place(NamedTuple):
@@ -38,6 +41,7 @@ class FileResult:
     is_read: bool = False
     places: list[Place] = field(default_factory=list)
     silenced: int = 0
+    passed_over: int = 0
     problems: list[tuple[str, int | None]] = field(default_factory=list)  # each with its line
     bad_comments: list[tuple[str, str]] = field(default_factory=list)  # the place, and the problem
 
@@ -59,6 +63,7 @@ class FileScanner:
         except RecursionError:
             return FileResult(problems=[("is nested too deeply to follow. Exclude it.", None)])
         result = FileResult(True, problems=[(problem, None) for problem in source.problems])
+        result.passed_over = source.passed_over
         comments, result.bad_comments = read_comments(source, self._cases)
         for number, (use, doubt, is_evident, unseen) in matches:
             concern, (first, last) = self._concerns[number], use.lines
@@ -126,8 +131,10 @@ class Scan:
     scanned: int = 0
     excluded: int = 0
     silenced: int = 0
+    passed_over: int = 0  # cells of notebooks
     unread: list[FileError] = field(default_factory=list)
     bad_comments: list[str] = field(default_factory=list)
+    unmeasured: Counter[TorchVersion] = field(default_factory=Counter)  # cases, by release
     without_triggers: list[str] = field(default_factory=list)  # cases that were not looked for
 
     def fails(self, least: str) -> bool:
@@ -146,6 +153,13 @@ def scan(paths: Sequence[Path], project: Project, query: Query, jobs: int) -> Sc
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
     concerns = list(_concerns(project, cases, query))
     result = Scan(query, without_triggers=[c.name for c in concerns if not c.triggers])
+    timelines = filter(None, (case.own_or_borrowed(query.device) for case in cases))
+    result.unmeasured.update(
+        side.asked
+        for timeline in timelines
+        for side in set(query.sides)
+        if not timeline.stand_in(side)
+    )
     names = {case.name for case in cases}
     settings = ScanSettingsFinder(names)
     found = list(find_files(paths, result.unread.append))
@@ -156,6 +170,7 @@ def scan(paths: Sequence[Path], project: Project, query: Query, jobs: int) -> Sc
     for path, own in zip(files, _scan_each(scanner, tasks, jobs), strict=True):
         result.scanned += own.is_read
         result.silenced += own.silenced
+        result.passed_over += own.passed_over
         result.unread += (FileError(path, *problem) for problem in own.problems)
         file = shown(path)
         result.bad_comments += (
@@ -179,16 +194,19 @@ def _concerns(project: Project, cases: Sequence[Case], query: Query) -> Iterator
         )
 
 
-def _scan_each(scanner: FileScanner, tasks: Sequence[_Task], jobs: int) -> Iterator[FileResult]:
+def _scan_each(scanner: FileScanner, tasks: Sequence[_Task], jobs: int) -> list[FileResult]:
     jobs = min(jobs, len(tasks) // _FILES_IN_A_CHUNK)
     if jobs < 2:
-        yield from (scanner.scan(*task) for task in tasks)
-        return
+        return [scanner.scan(*task) for task in tasks]
     with ProcessPoolExecutor(jobs, get_context("fork"), _start_worker, (scanner,)) as workers:
         try:
-            yield from workers.map(_scan_in_worker, tasks, chunksize=_FILES_IN_A_CHUNK)
+            return list(workers.map(_scan_in_worker, tasks, chunksize=_FILES_IN_A_CHUNK))
         except BrokenExecutor:
             raise CannotRun("a worker was killed, perhaps for memory. Try --jobs 1.") from None
+        except KeyboardInterrupt:  # the pool would first finish the chunks that it has queued
+            for worker in active_children():
+                worker.kill()
+            raise
 
 
 def _start_worker(scanner: FileScanner) -> None:
@@ -198,6 +216,7 @@ def _start_worker(scanner: FileScanner) -> None:
     for number in (signal.SIGINT, signal.SIGHUP):
         signal.signal(number, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    exit_with_parent()
     # A syntax tree has many objects and no cycles, so looking for cycles in it is wasted time.
     gc.freeze()
     gc.set_threshold(200_000)

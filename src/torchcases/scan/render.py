@@ -38,12 +38,20 @@ def notes(scan: Scan) -> list[str]:
         for side in dict.fromkeys(query.sides)
         if side.asked != side.listed
     ]
+    found += (
+        f"{release} was not measured for {count(number, 'case')}, so a bug there may be missed."
+        for release, number in sorted(scan.unmeasured.items())
+    )
     if query.new:
         found.append("Bugs that both releases have are left out. Scan without --to for those.")
     if BY_NAME[query.device].is_gpu:
         found.append("Bugs of the CPU's kernels, and variants with no CUDA record, are left out.")
     else:
         found.append("This is for the CPU. --device cuda has the bugs of a GPU.")
+    if scan.passed_over:
+        found.append(
+            f"Passed over, for not being Python: {count(scan.passed_over, 'notebook cell')}."
+        )
     if names := scan.without_triggers:
         found.append(f"Not looked for, for want of a triggers.toml: {', '.join(names)}.")
     return found + scan.bad_comments

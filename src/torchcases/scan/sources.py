@@ -15,15 +15,20 @@ from pathlib import Path
 from torchcases.errors import FileError
 from torchcases.util.files import MIB, decode_loosely, read_bytes, read_text
 
-_LARGEST_SCRIPT = 8 * MIB  # its syntax tree takes about a hundred times as much
+_MOST_CODE = 2 * MIB  # in one file, since a syntax tree takes up to 500 times as much
 _LARGEST_NOTEBOOK = 256 * MIB  # most of which is pictures
 _MOST_MAGICS = 500  # in one cell, since each costs another parse
+_OTHER_CELL = re.compile(
+    r"%%(bash|sh|script|sx|system|!|html|HTML|js|javascript|markdown|latex|svg|perl|ruby|R|sql)(\s|$)"
+    r"|%%(write)?file (?!.*\.py\b)"
+)
+_PROMPT = re.compile(r"^\s*(>>>|\.\.\.:?|In \[\d+\]:)( |$)")
 _PYTHON_CELL = re.compile(r"%%(time|timeit|capture|prun|debug|python3?|(write)?file .*\.py)\b")
 # A magic that runs the Python after its options, with or without an assignment before it.
 _RUNS_PYTHON = re.compile(r"(?<![\w)\]])%(time|timeit|prun|debug)\s+(-[nrpsl] ?\w+\s+|-\w+\s+)*")
 _MAGIC = re.compile(
-    r"(?P<start>\s*([\w.,\s]+=\s*)?)"
-    r"([%!?].*|[\w.*]+\?\??\s*|(pip3?|conda|cd|ls|cat|mkdir|rm|cp|mv|run|env|load_ext)\s.*)"
+    r"(?P<start>\s*([^=#!%]+=\s*(?=[%!]))?)"
+    r"([%!?].*|[/,;]\s*\w.*|[^#]*\?\s*|(pip3?|conda|cd|ls|cat|mkdir|rm|cp|mv|run|env|load_ext)\s.*)"
 )
 
 
@@ -39,6 +44,7 @@ class Source:
     statements: list[ast.stmt] = field(default_factory=list)
     cells: list[NotebookCell] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)  # of cells that were left out
+    passed_over: int = 0  # cells of code that is not Python
 
     def locate(self, line: int) -> tuple[int | None, int]:
         """The cell, and the line in it."""
@@ -64,7 +70,7 @@ def read_source(path: Path) -> Source:
     """Raises FileError."""
     if path.suffix.lower() == ".ipynb":
         return _notebook(path)
-    data = read_bytes(path, _LARGEST_SCRIPT)
+    data = read_bytes(path, _MOST_CODE)
     try:
         return Source(parse(data).body, [NotebookCell(None, 0, decode_loosely(data))])
     except SyntaxError as error:
@@ -94,10 +100,26 @@ def _problem(error: SyntaxError) -> str:
 
 def _notebook(path: Path) -> Source:
     source, offset = Source(), 0
-    for number, text in _code_cells(path):
+    cells, is_python = _code_cells(path)
+    room = _MOST_CODE
+    for number, text in cells:
+        start = text.lstrip()
+        if not is_python or _OTHER_CELL.match(start):
+            source.passed_over += 1
+            continue
+        if len(text) > room:
+            limit = f"the limit of {_MOST_CODE // MIB} MiB of code"
+            source.problems.append(f"cell {number} takes it over {limit}. Move data into a file.")
+            continue
+        room -= len(text)
         try:
             tree, text = _parse_cell(text)
         except SyntaxError as error:
+            if start.startswith("%%") and not _PYTHON_CELL.match(
+                start
+            ):  # a magic that we do not know
+                source.passed_over += 1
+                continue
             where = f"cell {number}, line {error.lineno or 1},"
             source.problems.append(f"{where} {_problem(error)}")
             continue
@@ -107,14 +129,17 @@ def _notebook(path: Path) -> Source:
     return source
 
 
-def _code_cells(path: Path) -> list[tuple[int, str]]:
+def _code_cells(path: Path) -> tuple[list[tuple[int, str]], bool]:
+    """Each with its number; and whether their language is Python."""
     try:
         notebook = json.loads(read_text(path, _LARGEST_NOTEBOOK))
-        language = notebook.get("metadata", {}).get("kernelspec", {}).get("language") or "python"
-        if not language.lower().startswith("python"):
-            return []
-        cells = enumerate(notebook["cells"], 1)
-        return [(n, "".join(cell["source"])) for n, cell in cells if cell["cell_type"] == "code"]
+        metadata, cells = notebook.get("metadata", {}), enumerate(notebook["cells"], 1)
+        names = (
+            metadata.get("language_info", {}).get("name"),
+            metadata.get("kernelspec", {}).get("language"),
+        )
+        code = [(n, "".join(cell["source"])) for n, cell in cells if cell["cell_type"] == "code"]
+        return code, "python" in next(filter(None, names), "python").lower()
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise FileError(path, "is not a notebook in format 4. Save it again in Jupyter.") from None
 
@@ -123,8 +148,9 @@ def _parse_cell(text: str) -> tuple[ast.Module, str]:
     """Only a line that Python refuses is taken for a magic, so strings and `%` stay as they are."""
     lines = re.split(r"\r\n?|\n", text)
     first = next((line for line in lines if line.strip()), "")
-    if first.lstrip().startswith("%%") and not _PYTHON_CELL.match(first.lstrip()):
-        return parse(""), ""
+    if any(re.match(r"\s*(>>>|In \[\d+\]:) ", line) for line in lines[:2]):  # pasted from a prompt
+        lines = [_PROMPT.sub("", line) for line in lines]
+        first = next((line for line in lines if line.strip()), "")
     # IPython takes the first line's indentation off every line.
     lines = [line.removeprefix(first[: len(first) - len(first.lstrip())]) for line in lines]
     for _ in range(_MOST_MAGICS):

@@ -10,7 +10,7 @@ from torchcases.model.devices import BY_NAME
 from torchcases.model.matrix import Matrix
 from torchcases.model.results import Result, Results, Run, Verdict
 from torchcases.model.timeline import Entry
-from torchcases.model.versions import TorchVersion, parse_version
+from torchcases.model.versions import NEWEST, TorchVersion, parse_version
 from torchcases.util.text import shorten
 
 # Worst first, for an entry that allows several.
@@ -96,6 +96,8 @@ class Grid:
             return Cell(evidence="unrun", text="not run: the build could not be used")
         if not timeline or version is None or version not in self._matrix.releases:
             return Cell(evidence="unrun", text="not run")
+        if not timeline.knows(version):
+            return Cell(evidence="unrun", text="not measured")
         entry = timeline.at(version)
         if entry is None:
             if BY_NAME[device].borrows and version < timeline[0].since:
@@ -103,8 +105,6 @@ class Grid:
             return Cell(evidence="absent", text="the case does not apply")
         if entry.reported:
             return _from_entry(entry, "reported", "reported, not measured")
-        if not timeline.was_measured(version):
-            return Cell(evidence="unrun", text="not run")
         if self._has_runs:
             return _from_entry(entry, "recorded", "recorded earlier, not run this time")
         return _from_entry(entry, "measured", "as recorded")
@@ -148,8 +148,7 @@ def _columns(runs: Sequence[Run], matrix: Matrix) -> list[Column]:
     for run in runs:
         column = _column_for(run, matrix)
         columns.setdefault(column.name, column).runs.append(run)
-    last = TorchVersion((10**6, 0, 0))
-    return sorted(columns.values(), key=lambda column: column.version or last)
+    return sorted(columns.values(), key=lambda column: column.version or NEWEST)
 
 
 def _column_for(run: Run, matrix: Matrix) -> Column:

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from torchcases.model.case import Case
+from torchcases.model.devices import CPU
 from torchcases.model.timeline import Span, Timeline
 from torchcases.model.versions import TorchVersion
 from torchcases.site.data import SiteData, VariantSet
@@ -96,6 +97,8 @@ class ReleasePage:
         problems, findings = list(_problems(version, known)), _findings(version, known.buggy_sets)
         self.silent, self.loud = (_bugs(problems, findings, silent) for silent in (True, False))
         self.pitfalls = [p for p in problems if p.span.is_silent and not p.span.bug]
+        timelines = filter(None, (case.timeline(CPU.name) for case in known.cases))
+        self.unmeasured = sum(not timeline.knows(version) for timeline in timelines)
         self.failing = sum(finding.size for finding in findings if finding.device == "cpu")
         self.tried = sum(api.tried[version] for api in known.apis.values())
         runs = (run for each in known.grid.columns if each.version == version for run in each.runs)

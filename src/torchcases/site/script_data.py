@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from torchcases.browse.case_text import affected
-from torchcases.diff.changes import change_of, compare
+from torchcases.diff.changes import change_of, compare, timeline_to_compare
 from torchcases.diff.render import HEADINGS, describe_entry, notes
 from torchcases.explain.hints import all_hints
 from torchcases.explain.match import HALF_PRECISION, Matcher, MatchRule, Wording, all_rules, prior
@@ -41,9 +41,9 @@ def _device(known: SiteData, device: str) -> dict[str, Any]:
     return {
         "notes": notes(compare([], [], listed, listed, device)),
         "cases": [
-            _case(case, case.timeline(device), releases, known.case_apis[case.name].remedy)
+            _case(case, timeline, releases, known.case_apis[case.name].remedy)
             for case in known.cases
-            if case.timeline(device)
+            if (timeline := timeline_to_compare(case, device))
         ],
         "histories": [_history(timeline, releases) for timeline in timelines],
         "variants": [
@@ -62,7 +62,7 @@ def _case(
     case: Case, timeline: Timeline, releases: Sequence[TorchVersion], remedy: str
 ) -> dict[str, Any]:
     """Releases with the same entry are one state, so a case needs few comparisons."""
-    keys = [(timeline.at(version), timeline.has_ended(version)) for version in releases]
+    keys = [(timeline.at(v), timeline.has_ended(v), timeline.knows(v)) for v in releases]
     states = dict(zip(keys, releases, strict=True))
     return {
         "name": printable(case.name),
@@ -70,7 +70,7 @@ def _case(
         "url": case_url(case.name),
         "remedy": printable(remedy),
         "stateOn": [list(states).index(key) for key in keys],
-        "states": [_state(timeline, entry) for entry, _ in states],
+        "states": [_state(timeline, entry) | {"known": knows} for entry, _, knows in states],
         "changes": [
             [_change(case, timeline, old, new) for new in states.values()]
             for old in states.values()

@@ -15,7 +15,7 @@ from torchcases.errors import CannotRun, Exit
 from torchcases.model.matrix import Matrix
 from torchcases.model.observation import Observation
 from torchcases.model.results import Result, Results, Run, claim_outputs
-from torchcases.model.versions import TorchVersion, parse_version
+from torchcases.model.versions import NEWEST, TorchVersion, parse_version
 from torchcases.printout.compare import Comparer, Difference, Printout, describe_differences
 from torchcases.printout.sampling import confirm, is_confirmed, printout_of
 from torchcases.printout.tokens import Tolerance
@@ -172,7 +172,7 @@ def sweep(
     finally:
         runs = list(runs_so_far().values())
         if any(run.results for run in runs):
-            _present(runs, sources, markdown)
+            _present(runs, sources, markdown, matrix.listed(engine.device))
         if outputs and not finished:
             complain(CannotRun("the sweep stopped early, so no output was compared."))
         if json:
@@ -214,12 +214,19 @@ def _oldest_first(run: Run) -> TorchVersion:
     try:
         return parse_version(run.build.version)
     except ValueError:
-        return TorchVersion((10**6, 0, 0))
+        return NEWEST
 
 
-def _present(runs: Sequence[Run], sources: dict[str, str], markdown: str | None) -> None:
-    page = "\n\n".join(sweep_markdown(runs, name, source) for name, source in sources.items())
-    table = "\n\n".join(sweep_text(runs, name) for name in sources)
+def _present(
+    runs: Sequence[Run],
+    sources: dict[str, str],
+    markdown: str | None,
+    listed: Sequence[TorchVersion],
+) -> None:
+    page = "\n\n".join(
+        sweep_markdown(runs, name, source, listed) for name, source in sources.items()
+    )
+    table = "\n\n".join(sweep_text(runs, name, listed) for name in sources)
     print(printable(page if markdown == "-" else table))
     if markdown not in (None, "-"):
         write_text(Path(str(markdown)), page + "\n")

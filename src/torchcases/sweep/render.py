@@ -1,19 +1,20 @@
 """A plain script's timeline, as merged ranges."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from torchcases.model.messages import cause, choose_fragment
 from torchcases.model.observation import Observation
 from torchcases.model.results import Result, Run
+from torchcases.model.versions import TorchVersion, parse_version
 from torchcases.printout.compare import ignored_note, quoted, varying_note
 from torchcases.util.text import markdown_block, markdown_code, markdown_text, printable, shorten
 
 
 @dataclass
 class SweepRow:
-    first: str
-    last: str
+    stretches: list[list[str]]  # versions; a listed release that was not run starts a new one
     outcome: str
     detail: str
     key: object
@@ -22,10 +23,18 @@ class SweepRow:
 
     @property
     def versions(self) -> str:
-        return self.first if self.first == self.last else f"{self.first} to {self.last}"
+        ends = (dict.fromkeys([stretch[0], stretch[-1]]) for stretch in self.stretches)
+        return ", ".join(" to ".join(each) for each in ends)
+
+    def add(self, version: str, listed: Sequence[TorchVersion]) -> None:
+        with suppress(ValueError):  # a build that could not be had may have only a label
+            last, new = parse_version(self.stretches[-1][-1]), parse_version(version)
+            if any(last < release < new for release in listed):
+                self.stretches.append([])
+        self.stretches[-1].append(version)
 
 
-def ranges(runs: Sequence[Run], name: str) -> list[SweepRow]:
+def ranges(runs: Sequence[Run], name: str, listed: Sequence[TorchVersion]) -> list[SweepRow]:
     """A build that could not run gets a row of its own, so that no range claims to cover it."""
     merged: list[SweepRow] = []
     for run in runs:
@@ -34,11 +43,11 @@ def ranges(runs: Sequence[Run], name: str) -> list[SweepRow]:
         outcome, detail, key = _describe(seen) if seen else ("not run", run.error, None)
         if result.skip:
             outcome, detail, key = "skipped", result.reason, result.reason
-        row = SweepRow(version, version, outcome, shorten(detail, 160), key)
+        row = SweepRow([[version]], outcome, shorten(detail, 160), key)
         if result.output_difference:
             row.change, row.difference = _change(result), result.output_difference
         if merged and not row.change and (merged[-1].outcome, merged[-1].key) == (outcome, key):
-            merged[-1].last = version
+            merged[-1].add(version, listed)
         else:
             merged.append(row)
     return merged
@@ -85,8 +94,8 @@ def _describe(seen: Observation) -> tuple[str, str, object]:
     return seen.outcome, seen.message, seen.message
 
 
-def sweep_text(runs: Sequence[Run], name: str) -> str:
-    rows = ranges(runs, name)
+def sweep_text(runs: Sequence[Run], name: str, listed: Sequence[TorchVersion]) -> str:
+    rows = ranges(runs, name, listed)
     width = max(len(row.versions) for row in rows)
     lines = []
     for row in rows:
@@ -98,16 +107,20 @@ def sweep_text(runs: Sequence[Run], name: str) -> str:
     return printable("\n".join([f"{name} on {runs[0].device}", *lines]))
 
 
-def sweep_markdown(runs: Sequence[Run], name: str, source: str) -> str:
+def sweep_markdown(
+    runs: Sequence[Run], name: str, source: str, listed: Sequence[TorchVersion]
+) -> str:
     ran = [run for run in runs if run.ran]
     lines = [f"### {markdown_text(name)}", "", markdown_block(source, "python"), ""]
     lines += ["| torch | Outcome | Detail |", "|---|---|---|"]
-    rows = ranges(runs, name)
+    rows = ranges(runs, name, listed)
     for row in rows:
         code = markdown_code(row.detail) if row.detail else ""
         detail = "; ".join(filter(None, [code, markdown_text(row.change)]))
         lines.append(f"| {markdown_text(row.versions)} | {row.outcome} | {detail} |")
-    changes = [(f"On {row.first}, {row.change}:", row.difference) for row in rows if row.change]
+    changes = [
+        (f"On {row.stretches[0][0]}, {row.change}:", row.difference) for row in rows if row.change
+    ]
     for sentence, output in (*changes, *_output_notes(runs, name)):
         lines += ["", markdown_text(sentence)]
         if output:

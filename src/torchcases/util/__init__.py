@@ -1,1 +1,1 @@
-"""Files, text, HTTP and the log. Nothing here knows of torch or of cases."""
+"""Files, text, HTTP, processes and the log. Nothing here knows of torch or of cases."""

@@ -2,9 +2,12 @@
 
 import codecs
 import errno
+import fcntl
 import importlib.util
 import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from torchcases.errors import CannotRun, FileError, shown
@@ -122,3 +125,14 @@ def unwritable(path: Path, error: OSError) -> CannotRun:
         f"{shown(path)}: cannot be written: {error.strerror}. "
         "Free some space or choose another path."
     )
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Other processes that lock the folder wait, so each can read, change and write its files."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)

@@ -70,3 +70,11 @@ def complain(error: Exception) -> None:
 def without_credentials(text: str) -> str:
     """`text` without the user and password of any URL in it, since results get published."""
     return re.sub(f"{URL_CREDENTIALS}@", "", text)
+
+
+def markdown_link(source: str) -> str:
+    """A plain web address as a link, and anything else as text."""
+    plain = (
+        source.startswith("https://") and not set(source) & set("<>| \t\n`") and source.isascii()
+    )
+    return f"<{source}>" if plain and source.isprintable() else markdown_text(source)

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -58,12 +58,17 @@ class Catalogue:
     def lists(self) -> set[str]:
         return {name for api in self.apis.values() for name in api.lists}
 
-    def helpers_for(self, texts: Sequence[str], defined: frozenset[str]) -> list[str]:
+    def helpers_for(
+        self,
+        texts: Iterable[str],
+        defined: frozenset[str],
+        find_names: Callable[[str], frozenset[str]],
+    ) -> list[str]:
         """The definitions that `texts` use, directly or not, and that a script lacks."""
         wanted: dict[str, str] = {}
         pending = list(texts)
         while pending:
-            for name in names_in(pending.pop()):
+            for name in find_names(pending.pop()):
                 if name in self._helpers and name not in wanted and name not in defined:
                     wanted[name] = self._helpers[name]
                     pending.append(wanted[name])

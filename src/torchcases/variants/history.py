@@ -1,7 +1,8 @@
 """timelines.toml: what each variant of a case does on each release. `record` writes it."""
 
+import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import groupby
@@ -9,114 +10,69 @@ from pathlib import Path
 from typing import NamedTuple
 
 from torchcases.model.case import DEVICES
-from torchcases.model.matrix import Matrix
+from torchcases.model.matrix import USUAL_RELEASES, Matrix
 from torchcases.model.table import Table
-from torchcases.model.timeline import Span, Timeline
-from torchcases.model.versions import TorchVersion, parse_version
-from torchcases.util.files import read_text
+from torchcases.model.timeline import Entry, Timeline, spans_of
+from torchcases.model.versions import NEWEST, TorchVersion, parse_version
+from torchcases.util.files import MIB, read_text
 from torchcases.variants.states import ABSENT, FAILURES, STATES
 
 FILE = "timelines.toml"
+SIZE_LIMIT = 16 * MIB
 _HEAD = "# Each variant's history, and a digest of its scripts. `torchcases record` writes this.\n"
 States = frozenset[str]  # several, where runs differed
-
-
-class Range(NamedTuple):
-    first: TorchVersion
-    last: TorchVersion
-    states: States
-
-    def __str__(self) -> str:
-        releases = self.first if self.first == self.last else f"{self.first} to {self.last}"
-        return f"{releases}: {describe(self.states)}"
+ByRelease = Mapping[TorchVersion, States]  # oldest first
 
 
 @dataclass(frozen=True, eq=False)
 class History:
-    """The measured ranges of each device, oldest first. Many variants share one."""
+    """The measurements on each device. Many variants share one."""
 
-    ranges: Mapping[str, tuple[Range, ...]] = field(default_factory=dict)
+    states: Mapping[str, ByRelease] = field(default_factory=dict)
 
     @cached_property
     def has_failure(self) -> bool:
-        return any(each.states & FAILURES for ranges in self.ranges.values() for each in ranges)
+        return any(each & FAILURES for own in self.states.values() for each in own.values())
 
-    def _measured(self, device: str, version: TorchVersion) -> States | None:
-        inside = (r for r in self.ranges.get(device, ()) if r.first <= version <= r.last)
-        return next((each.states for each in inside), None)
+    def on(self, device: str) -> ByRelease:
+        return self.states.get(device, {})
 
-    def by_release(self, device: str, listed: Iterable[TorchVersion]) -> dict[TorchVersion, States]:
-        ends = (v for each in self.ranges.get(device, ()) for v in (each.first, each.last))
-        found = {v: self._measured(device, v) for v in sorted({*listed, *ends})}
-        return {version: states for version, states in found.items() if states}
 
-    def replacing(
-        self, device: str, states: Mapping[TorchVersion, States], listed: Iterable[TorchVersion]
-    ) -> "History":
-        ranges = []
-        for same, group in groupby(sorted({*listed, *states}), key=states.get):
-            versions = list(group)
-            if same:
-                ranges.append(Range(versions[0], versions[-1], same))
-        return History({**self.ranges, device: tuple(ranges)})
+NO_HISTORY = History()
 
 
 class Recorded(NamedTuple):
-    digest: str
+    digest: str  # of the scripts with which the history was last confirmed
     history: History
 
 
 @cache
-def timeline_of(
-    history: History | None, device: str, matrix: Matrix, is_intended: bool
-) -> Timeline:
+def timeline_of(history: History, device: str, matrix: Matrix, is_intended: bool) -> Timeline:
     """A release on which the variant is absent was measured, and has no span."""
-    ranges = history.ranges.get(device, ()) if history else ()
-    applying = [each for each in ranges if ABSENT not in each.states]
-    ends = [*(each.first for each in applying[1:]), None]
-    spans = tuple(
-        Span(
-            since=each.first,
-            last=each.last,
-            ends=end,
-            releases=tuple(v for v in matrix.releases if each.first <= v <= each.last),
-            outcomes=tuple(sorted(each.states)),
-            bug=bool(each.states & FAILURES) and not is_intended,
-        )
-        for each, end in zip(applying, ends, strict=False)
-    )
-    measured = history.by_release(device, matrix.releases) if history else {}
+    measured = history.on(device)
+    start = next((version for version, states in measured.items() if ABSENT not in states), NEWEST)
     # Absence means that it has not started, so a later absence counts as no measurement.
-    releases = (
-        version
-        for version, states in measured.items()
-        if ABSENT not in states or not spans or version < spans[0].since
-    )
-    return Timeline(device, spans, tuple(releases))
+    measured = {v: states for v, states in measured.items() if v < start or ABSENT not in states}
+    entries = [
+        Entry(
+            since=first,
+            outcomes=tuple(sorted(states)),
+            bug=bool(states & FAILURES) and not is_intended,
+        )
+        for first, _, states in ranges_of(measured, matrix.releases)
+        if ABSENT not in states
+    ]
+    return Timeline(device, spans_of(entries, list(measured), matrix, device), tuple(measured))
 
 
-def expected_states(
-    timeline: Timeline, version: TorchVersion, matrix: Matrix, *, mid_cycle: bool = False
-) -> States | None:
-    """None unless it was measured on that release or on the listed ones on both sides of it.
-
-    A build that is newer than the matrix is held to the newest record.
-    """
-    if mid_cycle and version in matrix.releases:
-        version = TorchVersion(version.release, night=1)  # which lies between two releases
-    if version > matrix.latest:
-        is_known = any(measured <= version for measured in timeline.releases)
-    else:
-        below = max((v for v in matrix.releases if v <= version), default=None)
-        above = min(v for v in matrix.releases if v >= version)
-        is_known = version in timeline.releases or {below, above} <= set(timeline.releases)
-    if not is_known:
-        return None
-    known = sorted({*matrix.releases, *timeline.releases})
-    spans = timeline.possible_on(version, known, mid_cycle=mid_cycle).spans
-    if None in spans:
-        return frozenset([ABSENT])
-    return frozenset(state for span in filter(None, spans) for state in span.outcomes)
+def ranges_of(
+    measured: ByRelease, releases: Iterable[TorchVersion]
+) -> Iterator[tuple[TorchVersion, TorchVersion, States]]:
+    """The first and last of each run of like states. None runs over a gap in `releases`."""
+    for states, group in groupby(sorted({*releases, *measured}), key=measured.get):
+        versions = list(group)
+        if states:
+            yield versions[0], versions[-1], states
 
 
 def describe(states: Iterable[str]) -> str:
@@ -128,14 +84,15 @@ def read_timelines(folder: Path) -> dict[str, Recorded]:
     path = folder / FILE
     if not path.is_file():
         return {}
-    top = Table.parse(read_text(path), path)
-    top.allow(["history"])
+    top = Table.parse(read_text(path, SIZE_LIMIT), path)
+    top.allow(["releases", "history"])
     found = {}
     for table in top.tables("history"):
         table.allow([*DEVICES, "variants"])
         try:
+            releases = tuple(map(parse_version, top.strings("releases"))) or USUAL_RELEASES
             devices = (device for device in DEVICES if device in table.data)
-            history = History({d: tuple(map(_range, table.strings(d))) for d in devices})
+            history = History({each: _parse(table.strings(each), releases) for each in devices})
             for label, digest in map(str.split, table.string("variants").strip().splitlines()):
                 found[label] = Recorded(digest, history)
         except ValueError:
@@ -143,27 +100,39 @@ def read_timelines(folder: Path) -> dict[str, Recorded]:
     return found
 
 
-def as_toml(recorded: Mapping[str, Recorded]) -> str:
+def as_toml(recorded: Mapping[str, Recorded], listed: Collection[TorchVersion]) -> str:
+    """A range covers its ends, and those of the file's `releases` that lie between them."""
+    histories = {each.history for each in recorded.values()}
+    measured = {v for history in histories for own in history.states.values() for v in own}
+    headings = {history: _heading(history, {*listed, *measured}) for history in histories}
     groups: dict[str, list[str]] = defaultdict(list)
-    headings: dict[History, str] = {}
     for label, (digest, history) in sorted(recorded.items()):
-        if history not in headings:
-            headings[history] = "".join(
-                f"{device} = {[str(each) for each in ranges]}\n".replace("'", '"')
-                for device, ranges in sorted(history.ranges.items())
-            )
         groups[headings[history]].append(f"{label} {digest}\n")
-    return _HEAD + "".join(
+    releases = json.dumps([str(version) for version in sorted(measured)])
+    return f"{_HEAD}releases = {releases}\n" + "".join(
         f"\n[[history]]\n{heading}variants = '''\n{''.join(lines)}'''\n"
         for heading, lines in sorted(groups.items())
     )
 
 
+def _heading(history: History, releases: Collection[TorchVersion]) -> str:
+    lines = []
+    for device, measured in sorted(history.states.items()):
+        ranges = [
+            f"{first if first == last else f'{first} to {last}'}: {describe(states)}"
+            for first, last, states in ranges_of(measured, releases)
+        ]
+        lines.append(f"{device} = {json.dumps(ranges)}\n")
+    return "".join(lines)
+
+
 @cache
-def _range(text: str) -> Range:
-    releases, words = text.split(": ")
-    first, _, last = releases.partition(" to ")
-    states = frozenset(words.split(" or "))
-    if not states <= STATES:
-        raise ValueError(words)
-    return Range(parse_version(first), parse_version(last or first), states)
+def _parse(ranges: Sequence[str], releases: Sequence[TorchVersion]) -> ByRelease:
+    found: dict[TorchVersion, States] = {}
+    for text in ranges:
+        span, words = text.split(": ")
+        first, last = (parse_version(span.split(" to ")[end]) for end in (0, -1))
+        if not (states := frozenset(words.split(" or "))) <= STATES:
+            raise ValueError(words)
+        found |= dict.fromkeys([first, *(v for v in releases if first < v < last), last], states)
+    return dict(sorted(found.items()))

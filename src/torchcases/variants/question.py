@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import hashlib
 import itertools
 import re
 from collections.abc import Iterator, Mapping
@@ -14,16 +13,19 @@ from torchcases.errors import suggest
 from torchcases.model.case import SCRIPTS, VARIANTS_FILE, Case, CheckId
 from torchcases.model.table import Table
 from torchcases.model.timeline import Timeline
+from torchcases.model.versions import NEWEST
 from torchcases.util.files import read_text
-from torchcases.variants.catalogue import LABEL, Api, Catalogue, Values, read_needs
-from torchcases.variants.history import History, read_timelines, timeline_of
+from torchcases.variants.catalogue import LABEL, Api, Catalogue, Values, names_in, read_needs
+from torchcases.variants.digest import digest_of, names_read, structure
+from torchcases.variants.failures import read_failures
+from torchcases.variants.history import NO_HISTORY, History, read_timelines, timeline_of
 from torchcases.variants.template import Piece, Template
 from torchcases.variants.triage import INTENDED, Ruling, Triage
 
 _KEYS = ("from", "edges", "may_refuse", "needs", "only", "threads", "timeout")
 _CHOICE_KEYS = ("only", "inputs_at_least", "each")
 _DEFAULT_TIMEOUT = 30.0  # a batch's first variant pays for slow imports, and for starting CUDA
-_MOST_VARIANTS = 25_000  # whose timelines fit in a file of 1 MiB
+_MOST_VARIANTS = 25_000
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class _AxisValue:
         return not self.only or bool(self.only.search(f"{api.name} {api.values['inputs']}"))
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(frozen=True, eq=False)
 class Variant:
     question: Question = field(repr=False)
     api: Api = field(repr=False)
@@ -50,7 +52,6 @@ class Variant:
     label: str
     values: Values
     helpers: list[str] = field(repr=False)
-    _digest: str
 
     @property
     def case(self) -> Case:
@@ -77,14 +78,20 @@ class Variant:
         return CheckId(self.case.name, "repro", self.label).name
 
     @property
-    def history(self) -> History | None:
-        """None if it was never recorded, or has changed since."""
+    def history(self) -> History:
+        """It still holds after an edit to the scripts, until `record` finds otherwise."""
         recorded = self.question.recorded.get(self.label)
-        return recorded.history if recorded and recorded.digest == self._digest else None
+        return recorded.history if recorded else NO_HISTORY
+
+    @property
+    def is_confirmed(self) -> bool:
+        """Whether its history was measured or confirmed with today's scripts."""
+        recorded = self.question.recorded.get(self.label)
+        return recorded is not None and self.has_digest(recorded.digest)
 
     @property
     def has_failure(self) -> bool:
-        return (history := self.history) is not None and history.has_failure
+        return self.history.has_failure
 
     @property
     def ruling(self) -> Ruling | None:
@@ -98,7 +105,7 @@ class Variant:
     @property
     def timelines(self) -> list[Timeline]:
         """Of each device on which it was recorded."""
-        return list(map(self.timeline, self.history.ranges)) if self.history else []
+        return list(map(self.timeline, self.history.states))
 
     def timeline(self, device: str) -> Timeline:
         return timeline_of(self.history, device, self.case.matrix, self.is_intended)
@@ -106,6 +113,26 @@ class Variant:
     def digest(self, which: str = "repro") -> str:
         """One digest covers both of its scripts."""
         return self._digest
+
+    def has_digest(self, digest: str, which: str = "repro") -> bool:
+        """Stored timelines and results may hold a digest of the text, in place of the structure."""
+        if digest == self._digest:
+            return True
+        texts = (template.text_digest for template in self.question.templates.values())
+        return digest == digest_of(
+            [*texts, *itertools.chain(*sorted(self.values.items())), *self.helpers]
+        )
+
+    @cached_property
+    def _digest(self) -> str:
+        templates, texts = self.question.templates, self.values.values()
+        # A helper that only a comment names is in the script, but never runs.
+        helpers = self.question.catalogue.helpers_for(
+            texts, templates["repro"].functions, names_read
+        )
+        values = (name + structure(text) for name, text in sorted(self.values.items()))
+        scripts = (template.structure for template in templates.values())
+        return digest_of([*scripts, *values, *map(structure, helpers)])
 
     def pieces(self, which: str) -> list[Piece]:
         return self.question.templates[which].fill(self.values, self.helpers)
@@ -123,7 +150,7 @@ class Question:
     def __init__(self, case: Case, catalogue: Catalogue, triage: Triage) -> None:
         self.case, self.catalogue, self.triage = case, catalogue, triage
         self.templates = {which: Template(case.script(which)) for which in SCRIPTS}
-        self.recorded = read_timelines(case.path)
+        self.reread()
         path = case.path / VARIANTS_FILE
         self._top = top = Table.parse(read_text(path), path)
         axes = [key for key, value in top.data.items() if isinstance(value, dict)]
@@ -165,10 +192,19 @@ class Question:
             self._by_api[name] = found
         return self._by_api[name]
 
+    def reread(self) -> None:
+        """The files that `record` writes."""
+        self.recorded, self.failures = read_timelines(self.case.path), read_failures(self.case.path)
+        histories = {each.history for each in self.recorded.values()}
+        measured = (
+            version for each in histories for own in each.states.values() for version in own
+        )
+        self.newest_recorded = max(measured, default=NEWEST)
+
     def failing(self) -> list[Variant]:
         """Those that fail on some release."""
         labels = (label for label, each in self.recorded.items() if each.history.has_failure)
-        return [v for label in labels if (v := self.find(label)) and v.has_failure]
+        return [v for label in labels if (v := self.find(label))]
 
     def find(self, label: str) -> Variant | None:
         return self.variants_of(label.partition("-")[0]).get(label)
@@ -180,7 +216,7 @@ class Question:
         if self._has_edges:
             own += (_AxisValue(label, edge) for label, edge in api.edges.items())
         axes = [[choice for choice in axis if choice.suits(api)] for axis in self._axes]
-        repro, fixed = self.templates["repro"], self.templates["fixed"]
+        repro = self.templates["repro"]
         for first, *others in itertools.product(own, *axes):
             call = f"{api.name}-{first.label}" if first.label else api.name
             if any(choice.each is not None and call not in choice.each for choice in others):
@@ -196,16 +232,9 @@ class Question:
                 if choice.each:
                     values.update(choice.each[call])
             values = {name: text for name, text in values.items() if name in repro.names}
-            helpers = self.catalogue.helpers_for(list(values.values()), repro.functions)
-            facts = [
-                repro.digest,
-                fixed.digest,
-                *itertools.chain(*sorted(values.items())),
-                *helpers,
-            ]
-            digest = hashlib.sha256("\0".join(facts).encode()).hexdigest()[:6]
+            helpers = self.catalogue.helpers_for(values.values(), repro.functions, names_in)
             label = "-".join(filter(None, [call, *(choice.label for choice in others)]))
-            yield Variant(self, api, call, label, values, helpers, digest)
+            yield Variant(self, api, call, label, values, helpers)
 
     def _axis(self, name: str) -> list[_AxisValue]:
         table = Table(self._top.data[name], self._top.path, self._top.text, (name, 0))

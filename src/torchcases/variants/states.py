@@ -1,9 +1,10 @@
 """What a variant did, in the words of its timeline, and the verdict on that."""
 
+import re
 from collections.abc import Collection
 
 from torchcases.model.judge import Judgement
-from torchcases.model.messages import breakdown_in
+from torchcases.model.messages import DEVICE_SIDE_ASSERT, breakdown_in
 from torchcases.model.observation import Observation
 from torchcases.model.results import Verdict
 from torchcases.variants.template import BACKWARD, FORWARD, REFERENCE
@@ -12,8 +13,17 @@ OK = "ok"
 REFUSES = "refuses"
 UNCHECKED = "unchecked"  # torch answered, but the reference has no answer
 ABSENT = "absent"  # the fix has not passed on any release so far
+# How torch says that an operator has no kernel for a device, or for a dtype on it.
+_NO_KERNEL = re.compile(
+    r"not (currently |yet )?implemented (for|on)|Could not run '.*' with arguments from the"
+    r"|only (supported|implemented|available) (on|for) (the )?CPU"
+    r"|not (currently )?supported (on|for) CUDA"
+    r"|requires compiling PyTorch with|requires an Ampere GPU",
+    re.I,
+)
 _RAISES = ("raises", "raises in backward")
-FAILURES = frozenset({"wrong", "wrong gradient", *_RAISES, "breaks down", "crash", "hang"})
+_WRONG = frozenset({"wrong", "wrong gradient"})
+FAILURES = frozenset({*_WRONG, *_RAISES, "breaks down", "crash", "hang"})
 STATES = FAILURES | {OK, REFUSES, UNCHECKED, ABSENT}
 
 
@@ -40,6 +50,10 @@ def judge_state(
     was_failing = not FAILURES.isdisjoint(expected)
     if was_failing and state in FAILURES:
         return Judgement(Verdict.CHANGED, "it fails in another way")
+    if was_failing and state == REFUSES and not control_passes:
+        return Judgement(
+            Verdict.REGRESSION, "its fix no longer runs either, so its API may be gone"
+        )
     if was_failing and not as_recorded:
         return Judgement(Verdict.AS_EXPECTED, "its known failure does not show with these kernels")
     if was_failing:
@@ -55,14 +69,31 @@ def judge_state(
     return Judgement(Verdict.REGRESSION, "it used to work")
 
 
-def judge_borrowed(on_cpu: Collection[str], state: str, *, control_passes: bool) -> Judgement:
+def judge_borrowed(
+    on_cpu: Collection[str], state: str, seen: Observation, *, control_passes: bool
+) -> Judgement:
     """For a GPU on which it has not been measured."""
     if state in (OK, UNCHECKED):
         return Judgement(Verdict.AS_EXPECTED)
-    if state in (REFUSES, *_RAISES):
-        if control_passes:
+    if state in on_cpu:
+        return Judgement(Verdict.KNOWN_BUG if state in FAILURES else Verdict.AS_EXPECTED)
+    is_error = state in (REFUSES, *_RAISES)
+    if is_error and _NO_KERNEL.search(seen.message):
+        return Judgement(Verdict.SKIPPED, "torch has no kernel for it on this device")
+    if OK in on_cpu and state == REFUSES and control_passes:
+        return Judgement(Verdict.CHANGED, "it refuses here, and works on the CPU")
+    if OK not in on_cpu:
+        # A kernel on a GPU has no other way to refuse invalid data than an assert.
+        is_invalid = REFUSES in on_cpu or UNCHECKED in on_cpu
+        is_assert = breakdown_in(seen.message) == DEVICE_SIDE_ASSERT
+        if state == REFUSES or (is_invalid and is_assert):
             return Judgement(Verdict.AS_EXPECTED)
-        return Judgement(Verdict.SKIPPED, "its fix does not run on this device either")
     if FAILURES.isdisjoint(on_cpu):
         return Judgement(Verdict.REGRESSION, "it fails here, and not on the CPU")
-    return Judgement(Verdict.KNOWN_BUG)
+    if state in _WRONG and not _WRONG.isdisjoint(on_cpu):  # one fault can show in either stage
+        return Judgement(Verdict.KNOWN_BUG)
+    return Judgement(Verdict.CHANGED, "it fails here in another way than on the CPU")
+
+
+def is_missing_api(seen: Observation) -> bool:
+    return seen.type in ("AttributeError", "ModuleNotFoundError")

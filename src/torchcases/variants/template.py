@@ -11,6 +11,7 @@ from typing import NamedTuple
 from torchcases.errors import FileError
 from torchcases.util.files import read_script
 from torchcases.variants.catalogue import Values
+from torchcases.variants.digest import digest_of, structure
 
 SET_UP, FORWARD, REFERENCE, BACKWARD = "set-up", "forward", "reference", "backward"
 _STAGE = re.compile(r"# (Forward|Reference|Backward)\b")
@@ -33,14 +34,19 @@ class Template:
         self.pieces = _cut(text.splitlines(keepends=True), body)
         self.names = frozenset(piece.name for piece in self.pieces if piece.name)
         self.functions = frozenset(n.name for n in body if isinstance(n, ast.FunctionDef))
-        # Without comments and blank lines, so that rewording one outdates no timeline.
+        is_docstring = ast.get_docstring(ast.Module(body, [])) is not None
+        # A statement's stage counts, since it decides the state of a variant that fails there.
+        self.structure = digest_of(
+            _stage_at(node.lineno, text) + structure(ast.unparse(node))
+            for node in (body[1:] if is_docstring else body)
+        )
         code = (
             (piece.stage, line)
             for piece in self.pieces
             for line in piece.text.splitlines()
             if line.strip() and not line.strip().startswith("#")
         )
-        self.digest = hashlib.sha256(ascii(list(code)).encode()).hexdigest()
+        self.text_digest = hashlib.sha256(ascii(list(code)).encode()).hexdigest()
 
     def fill(self, values: Values, helpers: Sequence[str]) -> list[Piece]:
         """The helpers go before the first assignment that is replaced."""
@@ -52,6 +58,11 @@ class Template:
                 piece = Piece(f"{piece.name} = {values[piece.name].strip()}\n", piece.stage)
             filled.append(piece)
         return filled
+
+
+def _stage_at(line: int, text: str) -> str:
+    marks = (mark[1] for each in text.splitlines()[:line] if (mark := _STAGE.match(each)))
+    return "".join(marks)
 
 
 def _cut(lines: Sequence[str], body: Sequence[ast.stmt]) -> list[Piece]:

@@ -6,6 +6,7 @@ import contextlib
 import ctypes
 import json
 import os
+import re
 import signal
 import sys
 import warnings
@@ -21,6 +22,8 @@ _NEEDS_A_NEW_PROCESS = 75  # an exit status
 _MOST_HANGS = 3
 _WAIT_FACTOR = 12  # a script that uses no processor time hangs after this many timeouts
 _M_PERTURB, _FILLING = -6, 190
+# Two segments of the pool for small tensors, and one of the pool for those over 1 MiB.
+_CARD_BLOCKS = (*[2**20] * 4, 20 * 2**20)
 
 
 def main(launcher: str) -> None:
@@ -71,7 +74,7 @@ class _BatchRun:
             with warnings.catch_warnings():
                 row = self._run_one(pieces)
             self._write(row)
-            if "CUDA error" in row.get("message", "") or "HIP error" in row.get("message", ""):
+            if re.search(self._batch["gpu_breakdown"], row.get("message", ""), re.I):
                 return _NEEDS_A_NEW_PROCESS  # the GPU's context may be unusable now
         return 0
 
@@ -82,6 +85,8 @@ class _BatchRun:
         names = {"__name__": "__main__", "__file__": self._script}
         for position, number in enumerate(pieces):
             try:
+                if position == 0 and sys.argv[1:] == ["cuda"]:
+                    _prepare_card()
                 if number not in self._compiled:
                     text = self._batch["pieces"][number]
                     self._compiled[number] = compile(text, self._script, "exec", dont_inherit=True)
@@ -100,6 +105,16 @@ class _BatchRun:
 
     def _write(self, row: BatchRow) -> None:
         os.write(self._file, json.dumps(row).encode() + b"\n")
+
+
+def _prepare_card() -> None:
+    """Seed it, and fill the blocks that its allocator hands out next, as glibc fills the host's."""
+    torch = sys.modules["torch"]
+    with contextlib.suppress(AttributeError):  # an API that is gone is for the variants to report
+        torch.cuda.manual_seed(0)
+        blocks = [torch.empty(size, dtype=torch.uint8, device="cuda") for size in _CARD_BLOCKS]
+        for block in blocks:
+            block.fill_(_FILLING)
 
 
 def _death(status: int) -> BatchRow:

@@ -10,7 +10,14 @@ function caseChanges(known, from, to) {
       const [i, j] = [each.stateOn[from], each.stateOn[to]];
       return { ...each, ...each.changes[i][j], before: each.states[i], after: each.states[j] };
     })
+    .filter(({ before, after }) => before.known && after.known)
     .filter(({ before, after }) => before.applies || after.applies);
+}
+
+function unmeasured(known, side) {
+  const left = known.cases.filter((each) => !each.states[each.stateOn[side]].known);
+  const text = `${version(side)} was not measured for ${counted(left.length, "case")}`;
+  return left.length ? [paragraph(`${text}, which this leaves out.`)] : [];
 }
 
 function tally(compared) {
@@ -80,6 +87,7 @@ function show() {
     paragraph(`From torch ${version(from)} to ${version(to)} on ${asked.device}: ${tally(compared)}`),
   );
   document.getElementById("changes").replaceChildren(
+    ...[...new Set([from, to])].flatMap((side) => unmeasured(known, side)),
     ...known.notes.map((note) => paragraph(note)),
     aside("From the recorded timelines, as by ", code(command), ", which also takes any patch."),
     ...sections,
