@@ -130,8 +130,9 @@ def test_the_history_of_a_removed_variant_stays_until_it_is_forgotten(suite):
     assert problems(suite) == []
 
 
-def test_another_processors_state_stays_until_it_is_forgotten(suite):
-    suite.edit("every_number/timelines.toml", "2.13.0: ok", "2.13.0: ok or wrong")
+@pytest.mark.parametrize("elsewhere", ["wrong", "ok or wrong"])
+def test_another_processors_state_stays_until_it_is_forgotten(suite, elsewhere):
+    suite.edit("every_number/timelines.toml", "2.13.0: ok", f"2.13.0: {elsewhere}")
     suite.record("--all", suite.torch())
     suite.run(suite.torch())
     suite.record("--from=r.json")

@@ -63,7 +63,6 @@ class VariantStates:
     )
     unable: dict[TorchVersion, set[Variant]] = field(default_factory=lambda: defaultdict(set))
     faults: dict[tuple[Variant, TorchVersion], str] = field(default_factory=dict)
-    lacks_avx2_run: set[TorchVersion] = field(default_factory=set)  # which timelines must hold for
 
     def add(self, variant: Variant, version: TorchVersion, seen: Observation) -> None:
         state = state_of(seen, may_refuse=variant.question.may_refuse)
@@ -93,11 +92,8 @@ class VariantStates:
             has_started = any(ABSENT not in each for v, each in found.items() if v < version)
             if sample.fix and may_be_absent and not has_started:
                 found[version] = frozenset([ABSENT])
-            elif (
-                not forget
-                and ABSENT not in old
-                and self._may_be_another_processors(variant, version, old)
-            ):
+            elif not forget and ABSENT not in old and (variant.is_confirmed or old & sample.states):
+                # With the same script and release only the machine differs, so both states hold.
                 found[version] = old | sample.states
             else:
                 found[version] = sample.states
@@ -107,13 +103,6 @@ class VariantStates:
         """Whether all that was measured again came out as it was recorded."""
         now = self.timeline(variant)
         return all(now[version] == old for version, old in variant.history.on(self.device).items())
-
-    def _may_be_another_processors(
-        self, variant: Variant, version: TorchVersion, old: States
-    ) -> bool:
-        if not old.isdisjoint(self.samples[variant][version].states):
-            return True
-        return variant.is_confirmed and (len(old) > 1 or version in self.lacks_avx2_run)
 
 
 def measure_variants(
@@ -184,8 +173,6 @@ def adopt_variants(
                     sample.failure = sample.failure and sample.failure.partition(" ")[0]
                     if result.control not in ("", "ok"):
                         sample.fix = Observation(outcome=result.control)
-                if run.device == CPU.name and "avx2-only" not in run.build.features:
-                    own.lacks_avx2_run.add(version)
     errors: list[Error] = [
         Refusal(
             f"{shown(path)}: {count(len(names), 'result')} left out, such as {names[0]}: {problem}"
