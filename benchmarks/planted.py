@@ -60,7 +60,7 @@ def draw(apis, number, seed):
 
 
 def departs(variant, seen, version):
-    expected = variant.history.measured("cpu", version)
+    expected = variant.history.on("cpu")[version]
     state = state_of(seen, may_refuse=variant.question.may_refuse)
     return judge_state(expected, state, control_passes=True, as_recorded=True).verdict.fails()
 
@@ -76,8 +76,7 @@ def main():
     (target,) = choose_targets([args.torch], [], "cpu", project.matrix)
     with Engine("cpu", Settings()).open(target, len(variants)) as runner:
         version = runner.version
-        variants = [v for v in variants if v.history and v.history.measured("cpu", version)]
-        variants = [v for v in variants if ABSENT not in v.history.measured("cpu", version)]
+        variants = [v for v in variants if ABSENT not in v.history.on("cpu").get(version, [ABSENT])]
         faults = list(draw(describe_apis(runner, variants), args.faults, args.seed))
         # Each API's variants also run with a fault that never fires, which must change nothing.
         idle = [(api, "none", "forward", "") for api in {fault[0] for fault in faults}]

@@ -42,6 +42,7 @@ jobs:
       - *python
       - run: python -m pip install nox
       - run: nox -s audit
+      - run: nox -s tests -- -m slow
 
   changed:
     name: Changed cases at their boundaries

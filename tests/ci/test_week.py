@@ -50,6 +50,7 @@ torch.Tensor.backward = backward
 
 
 @pytest.mark.real
+@pytest.mark.slow
 def test_a_week(old_build, index, github, cli, python_m, tmp_path, monkeypatch):
     monkeypatch.setenv("TORCHCASES_NIGHTLY_PYTHON", str(old_build.python))
     monkeypatch.setenv("TORCHCASES_NIGHTLY_MAX_AGE", "9")

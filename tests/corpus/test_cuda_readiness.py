@@ -94,6 +94,7 @@ BEYOND_PRETENCE = {
 }
 
 
+@pytest.mark.slow
 def test_no_script_mixes_devices_or_misses_the_gpu(slips, cases):
     version = parse_version("2.13.0")
     fit = [case for case in cases if "cuda" in case.devices and "compile" not in case.tags]

@@ -93,6 +93,7 @@ def test_no_command_of_the_readme_goes_untested():
     assert inline | lines == {*INSTALLS, *EXPECTED, NIGHTLY}
 
 
+@pytest.mark.slow
 def test_a_new_user_can_install_it_and_run_each_command(clone, tmp_path):
     subprocess.run([sys.executable, "-m", "venv", tmp_path / "env"], check=True)
     programs = tmp_path / "env/bin"

@@ -36,6 +36,8 @@ Traceback (most recent call last):
 """
 SHAPES = "RuntimeError: mat1 and mat2 shapes cannot be multiplied (17x4099 and 512x33)"
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):

@@ -106,9 +106,20 @@ def new_suite(tmp_path, cli, standin):
     return Suite(tmp_path / "cases", cli, standin)
 
 
+@pytest.fixture(scope="session")
+def recorded_files():
+    """Filled by the first test that needs them, since recording takes seconds."""
+    return {}
+
+
 @pytest.fixture
-def suite(new_suite):
+def suite(new_suite, recorded_files):
     """Recorded on a sound 2.13."""
-    done = new_suite.record()
-    assert done.returncode == 0, done.output
+    if not recorded_files:
+        done = new_suite.record()
+        assert done.returncode == 0, done.output
+        for path in (new_suite.root / "every_number").glob("*.toml"):
+            recorded_files[path.relative_to(new_suite.root)] = path.read_text()
+    for name, text in recorded_files.items():
+        new_suite.write(name, text)
     return new_suite
