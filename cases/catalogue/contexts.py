@@ -20,6 +20,12 @@ def in_inference_mode(function, *tensors):
         return function(*tensors)
 
 
+def on_the_device(function, *tensors):
+    """The tensors and modules that it makes for itself are there too."""
+    with torch.device(device):
+        return function(*tensors)
+
+
 def under_autocast(function, *tensors):
     with torch.autocast(device, dtype=torch.bfloat16):
         return function(*tensors)

@@ -143,16 +143,17 @@ def number_difference(old, new, tolerance, floor):
     return dict(found, good=good[at].item(), bad=bad[at].item())
 
 
-def difference(old, new, tolerance, floor, only_numbers=False):
+def difference(old, new, tolerance, floor, only_numbers=False, ignored=()):
     """The first one that matters, or None.
 
     `tolerance` is the least that is allowed, and `floor` is added to the largest number.
+    `ignored` has facts that may differ.
     """
     shared = [name for name in old if name in new and old[name] != new[name]]
     for name in shared:
         before, after = old[name][0], new[name][0]
         for fact in () if only_numbers else before:
-            if fact not in MEMORY_FACTS and before[fact] != after.get(fact):
+            if fact not in (*MEMORY_FACTS, *ignored) and before[fact] != after.get(fact):
                 return {"of": name, "fact": fact, "good": before[fact], "bad": after.get(fact)}
         found = number_difference(old[name], new[name], tolerance, floor)
         if found:
@@ -160,6 +161,6 @@ def difference(old, new, tolerance, floor, only_numbers=False):
     for fact in () if only_numbers else MEMORY_FACTS:
         for name in shared:
             before, after = old[name][0].get(fact), new[name][0].get(fact)
-            if before != after:
+            if before != after and fact not in ignored:
                 return {"of": name, "fact": fact, "good": before, "bad": after}
     return None

@@ -20,7 +20,7 @@ FOLDER = ROOT / "cases/catalogue"
 
 @pytest.fixture(scope="module")
 def subjects():
-    return subjects_of(Catalogue(FOLDER))
+    return subjects_of(Catalogue(FOLDER), "cpu")
 
 
 def test_every_api_of_the_catalogue_is_a_spelling_of_a_subject(subjects):
@@ -55,7 +55,7 @@ def test_shards_add_up_to_all_subjects(subjects):
 def own_subjects(folder, text):
     (folder / "subjects").mkdir()
     (folder / "subjects/mine.py").write_text(text)
-    return subjects_of(Catalogue(folder))
+    return subjects_of(Catalogue(folder), "cpu")
 
 
 def test_a_function_is_a_subject_and_its_helper_is_not(tmp_path):

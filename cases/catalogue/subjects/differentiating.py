@@ -8,6 +8,7 @@ from catalogue.factors import sizes
 from catalogue.helpers.inputs import positive, spread
 
 MOST_DRAWS = 300
+SAME_ON_EVERY_DEVICE = True
 n, c, m, shape, image, volume = sizes()
 
 # Each takes a matrix, and goes through another kind of kernel.

@@ -13,6 +13,7 @@ import torch.nn as nn
 from catalogue.factors import sizes
 from catalogue.helpers.inputs import labels, mask, positive, spread
 
+SAME_ON_EVERY_DEVICE = True
 n, c, m, shape, image, volume = sizes()
 
 INDICES = (

@@ -141,7 +141,8 @@ def configure_hunt(parser: argparse.ArgumentParser) -> None:
     """
     add = parser.add_argument
     builds = "2.4, 2.4.1, latest, nightly, or an interpreter's path"
-    add("--good", required=True, metavar="A", help=f"the build to compare with: {builds}")
+    without = "With --device cuda, the default is B on the CPU"
+    add("--good", metavar="A", help=f"the build to compare with: {builds}. {without}")
     add("--bad", required=True, metavar="B", help="the build under test")
     add("-k", default="", metavar="TEXT", help="only the subjects that match this expression")
     add(

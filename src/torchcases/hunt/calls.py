@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from torchcases.hunt.subjects import Form
+from torchcases.reduce.direct.description import device_code
 from torchcases.reduce.direct.spelling import applied
 from torchcases.reduce.tree import changed, edited, expression, load
 from torchcases.worker.signatures import BY_KEYWORD
@@ -51,7 +52,7 @@ def call_text(
             parameters = ()
     elif ast.unparse(function) == code:
         arguments[_MARK] = "0"
-    whole = applied(ast.unparse(function), operands, arguments, {"device": repr(device)}, {})
+    whole = applied(ast.unparse(function), operands, arguments, {"device": device_code(device)}, {})
     calls = [each for each in ast.walk(whole) if isinstance(each, ast.Call) and _is_marked(each)]
     if len(calls) != 1 or not all(each.arg for each in calls[0].keywords):
         for each in calls:

@@ -14,7 +14,7 @@ from torchcases.engine.batches import NO_SPINNING
 from torchcases.engine.engine import Engine
 from torchcases.engine.runner import Runner
 from torchcases.engine.settings import default_jobs
-from torchcases.errors import CannotRun, Exit
+from torchcases.errors import CannotRun, Exit, UsageError
 from torchcases.hunt import arguments, rulings
 from torchcases.hunt.findings import Findings
 from torchcases.hunt.planning import Planner
@@ -25,10 +25,12 @@ from torchcases.hunt.search import SubjectSearch, draw_together
 from torchcases.hunt.selection import selected
 from torchcases.hunt.sides import Sides
 from torchcases.hunt.space import space_of
-from torchcases.hunt.subjects import HuntSubject, subjects_of
+from torchcases.hunt.subjects import subjects_of
 from torchcases.hunt.verdicts import Judged, judge
+from torchcases.model.devices import CPU
 from torchcases.model.matrix import Matrix
 from torchcases.model.shard import Shard
+from torchcases.reduce.direct.description import ANY_DEVICE
 from torchcases.util.files import bundled, require_writable, write_text
 from torchcases.util.text import printable
 from torchcases.variants.catalogue import FOLDER, Catalogue
@@ -41,7 +43,7 @@ _FEW_FINDINGS = 5  # the report shows the scripts of so many
 
 @dataclass(frozen=True, kw_only=True)
 class HuntRequest:
-    good: str
+    good: str | None  # None for the bad build's own CPU
     bad: str
     keyword: str
     draws: int
@@ -53,7 +55,10 @@ class HuntRequest:
 
 
 def hunt(request: HuntRequest, catalogue: Catalogue, engine: Engine, matrix: Matrix) -> Exit:
-    subjects = selected(subjects_of(catalogue), request.keyword, request.shard)
+    if not request.good and engine.device == CPU.argument:
+        raise UsageError("there is nothing to compare with. Add --good, or --device cuda.")
+    device = engine.device if request.good else ANY_DEVICE
+    subjects = selected(subjects_of(catalogue, device), request.keyword, request.shard)
     own = catalogue.folder / arguments.FILE
     values = arguments.read_values(own if own.is_file() else bundled("cases") / FOLDER / own.name)
     ruled = rulings.read_rulings(catalogue.folder / rulings.FILE)
@@ -64,10 +69,12 @@ def hunt(request: HuntRequest, catalogue: Catalogue, engine: Engine, matrix: Mat
     findings = Findings(strict=request.strict)
     with _opened(request, engine, matrix) as sides:
         good, bad = sides.good.runner, sides.bad.runner
-        report = HuntReport(good.record, bad.record, request.seed, str(request.shard or ""))
+        shard = str(request.shard or "")
+        report = HuntReport(good.record, bad.record, good.device, bad.device, request.seed, shard)
         try:
-            with progress(f"Hunting from {good.record.version} to {bad.record.version}") as step:
-                _run(subjects, sides, values, request, report, findings, step)
+            with progress(f"Hunting from {report.good_label} to {report.bad_label}") as step:
+                present = list(probed(subjects, sides.good, device))
+                _run(present, sides, values, request, report, findings, step)
             report.is_complete = True
         except KeyboardInterrupt:
             print("Interrupted. These are the findings so far.", file=sys.stderr)
@@ -92,13 +99,14 @@ def hunt(request: HuntRequest, catalogue: Catalogue, engine: Engine, matrix: Mat
 @contextmanager
 def _opened(request: HuntRequest, engine: Engine, matrix: Matrix) -> Iterator[Sides]:
     """A nightly is forked too, since every finding is confirmed in fresh interpreters."""
-    targets = [engine.target(matrix, word) for word in (request.good, request.bad)]
+    targets = [engine.target(matrix, word) for word in (request.good or request.bad, request.bad)]
+    devices = engine.device if request.good else CPU.argument, engine.device
     settings = replace(engine.settings, env={**dict(NO_SPINNING), **engine.settings.env})
     with ExitStack() as held:
         runners = []
-        for target in targets:
+        for target, device in zip(targets, devices, strict=True):
             build = replace(held.enter_context(engine.acquire(target)), fresh=False)
-            runner = held.enter_context(Runner(build, engine.device, settings))
+            runner = held.enter_context(Runner(build, device, settings))
             if runner.unusable:
                 raise CannotRun(f"{runner.unusable}. Choose another build.")
             if not runner.record.numpy:
@@ -108,7 +116,7 @@ def _opened(request: HuntRequest, engine: Engine, matrix: Matrix) -> Iterator[Si
 
 
 def _run(
-    subjects: Sequence[HuntSubject],
+    present: Sequence[Programs],
     sides: Sides,
     values: Mapping[str, Sequence[str]],
     request: HuntRequest,
@@ -131,9 +139,8 @@ def _run(
         return [(search, judge(search, search.with_fewest_factors())) for search in planners]
 
     runners = sides.good.runner, sides.bad.runner
-    present = list(probed(subjects, sides.good))
     told = time.monotonic()
-    with ThreadPoolExecutor(runners[0].settings.jobs or default_jobs(runners[0].device)) as threads:
+    with ThreadPoolExecutor(runners[1].settings.jobs or default_jobs(runners[1].device)) as threads:
         try:
             for search, suspects in chain.from_iterable(threads.map(search_all, _groups(present))):
                 for finding in list(findings.add(search, suspects)):

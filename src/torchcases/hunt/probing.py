@@ -5,21 +5,20 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, count, groupby
 
 from torchcases.errors import UsageError
-from torchcases.hunt.programs import SIZES, Inputs, Programs
+from torchcases.hunt.programs import CALLS, SIZES, Inputs, Programs
 from torchcases.hunt.sides import Side
 from torchcases.hunt.subjects import Form, HuntSubject
 from torchcases.reduce.tree import expression
 from torchcases.variants.template import SET_UP, Piece
 
 _OWN_NAMES = {
-    *("n", "c", "m", "shape", "image", "volume", "result", "expected", "gradient", "call", "outer"),
+    *("n", "c", "m", "shape", "image", "volume", "result", "expected", "gradient", *CALLS),
     *("seen", "slack", "upstream", "note", "caught"),
 }
 
 
-def probed(subjects: Sequence[HuntSubject], good: Side) -> Iterator[Programs]:
+def probed(subjects: Sequence[HuntSubject], good: Side, device: str) -> Iterator[Programs]:
     """A spelling that the good build lacks is left out, and so is a subject with none left."""
-    device = good.runner.condition.device.argument
     for scope, group in groupby(subjects, lambda subject: subject.scope):
         same = list(group)
         questions = list(dict.fromkeys(text for each in same for text in _questions(each)))

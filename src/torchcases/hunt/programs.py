@@ -8,10 +8,12 @@ from torchcases.hunt import factors
 from torchcases.hunt.calls import CallText, call_text
 from torchcases.hunt.factors import Choices, of_operand
 from torchcases.hunt.subjects import Form, HuntSubject
+from torchcases.reduce.direct.description import ANY_DEVICE
 from torchcases.variants.template import BACKWARD, FORWARD, SET_UP, Piece
 
 READING = "reading"  # the stage in which what the call did is written down
 SIZES = "n, c, m, shape, image, volume = sizes({})"
+CALLS = ("call", "outer", "third", "fourth")  # the functions that a draw's contexts are given
 _NO_LAYOUT = "{}"
 
 
@@ -76,7 +78,7 @@ class Program:
     def called(self) -> tuple[str, str]:
         """The definitions that the call needs, and the call."""
         definitions, text = "", self.expression
-        for name, context in zip(("call", "outer"), reversed(self.contexts), strict=False):
+        for name, context in zip(CALLS, reversed(self.contexts), strict=False):
             definitions += f"def {name}({self.names}):\n    return {text}\n"
             text = f"{context}({name}, {self.names})"
         return definitions, text
@@ -114,7 +116,7 @@ class Programs:
     ) -> None:
         """`parameters` has those of each spelling that the good build has."""
         self.subject, self.inputs, self.parameters = subject, inputs, parameters
-        self._device = device
+        self.device = device
         self._calls: dict[tuple[Form, tuple[str, ...]], CallText] = {}
 
     def spelling_of(self, draw: Draw) -> str:
@@ -129,7 +131,7 @@ class Programs:
         if key not in self._calls:
             code = self.subject.spellings[spelling].code
             parameters = self.parameters[spelling]
-            self._calls[key] = call_text(form, code, operands, parameters, self._device)
+            self._calls[key] = call_text(form, code, operands, parameters, self.device)
         return self._calls[key]
 
     def program(self, draw: Draw) -> Program:
@@ -154,14 +156,20 @@ class Programs:
         )
         keywords = (f"{name}={text}" for name, text in {**form.arguments, **values}.items())
         is_named = all(map(str.isidentifier, values))
+        contexts = [chosen[axis] for axis in factors.WRAPPERS if axis in chosen]
+        if self.device != "cpu" and not self.subject.spellings[self.spelling_of(draw)].is_api:
+            contexts.insert(0, "on_the_device")
+        slack = factors.slack_of(draw.choices)
+        if self.device == ANY_DEVICE:
+            slack["ignored"] = ("device", "stride", "storage")
         return Program(
             numbers=_numbers(draw, form, inputs),
             tensors=tuple(tensors),
             expression=call.text(values, **spelt),  # type: ignore[arg-type]
-            contexts=tuple(chosen[axis] for axis in factors.WRAPPERS if axis in chosen),
+            contexts=tuple(contexts),
             upstream=chosen.get(factors.UPSTREAM, "contiguous"),
             most_outputs=1 if factors.OUTPUTS in chosen else None,
-            slack=factors.slack_of(draw.choices),
+            slack=slack,
             is_slow=factors.is_slow(draw.choices),
             reference=f"({form.reference})({', '.join([*arrays, *keywords])})"
             if form.reference and is_named

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 
 from torchcases.hunt import changes
 from torchcases.hunt.findings import VERDICTS, HuntFinding
+from torchcases.model.devices import CPU
 from torchcases.model.results import BuildRecord
 from torchcases.util.text import count, inert_json, printable
 
@@ -23,6 +24,8 @@ _MOST_APIS = 6
 class HuntReport:
     good: BuildRecord
     bad: BuildRecord
+    good_device: str
+    bad_device: str
     seed: int
     shard: str
     subjects: int = 0
@@ -31,6 +34,17 @@ class HuntReport:
     is_complete: bool = False
     findings: list[HuntFinding] = field(default_factory=list)
     unconfirmed: list[str] = field(default_factory=list)
+
+    @property
+    def good_label(self) -> str:
+        return self._label(self.good, self.good_device)
+
+    @property
+    def bad_label(self) -> str:
+        return self._label(self.bad, self.bad_device)
+
+    def _label(self, build: BuildRecord, device: str) -> str:
+        return build.version if self.bad_device == CPU.argument else f"{build.version} on {device}"
 
     def worst_first(self) -> list[HuntFinding]:
         return sorted(
@@ -63,8 +77,8 @@ def in_a_line(finding: HuntFinding) -> str:
 def _in_full(finding: HuntFinding, report: HuntReport, with_script: bool) -> Iterator[str]:
     yield f"{finding.verdict} {finding.id}: {_some(finding.apis)}"
     yield f"  with {finding.when}"
-    yield f"  good, {report.good.version}: {finding.good}"
-    yield f"  bad, {report.bad.version}: {finding.bad}"
+    yield f"  good, {report.good_label}: {finding.good}"
+    yield f"  bad, {report.bad_label}: {finding.bad}"
     if finding.reason:
         yield f"  {finding.reason}"
     if with_script:

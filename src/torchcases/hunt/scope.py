@@ -8,6 +8,7 @@ from pathlib import Path
 from torchcases.errors import FileError
 from torchcases.model.library import PACKAGE
 from torchcases.model.statements import Statement, as_script, definers, reached, statements_of
+from torchcases.reduce.direct.description import ANY_DEVICE
 from torchcases.util.files import bundled, read_script
 
 _MODULES = ("factors", "calls", "values", "contexts", "compilers", "descriptions", "controls")
@@ -43,9 +44,12 @@ class DrawScope:
         return as_script(self._statements, kept)
 
 
-def shared_scope(helpers: Sequence[Statement]) -> DrawScope:
+def shared_scope(helpers: Sequence[Statement], device: str) -> DrawScope:
     paths = [bundled("cases") / PACKAGE / f"{module}.py" for module in _MODULES]
     own = [each for path in paths for each in statements_of(read_script(path), path)]
+    if device != ANY_DEVICE:
+        (fixed,) = statements_of(f"device = {device!r}\n", Path())
+        own = [fixed if each.binds == fixed.binds else each for each in own]
     imports = statements_of(_IMPORTS, Path())
     return DrawScope([*imports, *(each for each in own if not _is_docstring(each)), *helpers])
 

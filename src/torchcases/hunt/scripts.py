@@ -11,6 +11,7 @@ from torchcases.hunt.search import SubjectSearch
 from torchcases.hunt.verdicts import Judged
 from torchcases.model.messages import choose_fragment
 from torchcases.reduce.direct.description import (
+    ANY_DEVICE,
     RESULT,
     Equal,
     Expectation,
@@ -36,6 +37,7 @@ _MOST_VALUES = 40  # of a tensor that is written out
 _MOST_STATED = 10
 _IMPORTED = frozenset({"torch", "nn", "F", "warnings"})  # by `script_of`
 _SPELT_LAYOUTS = {f"{each}({{}})": each for each in ("transposed", "sliced", "channels_last")}
+_ON_A_GPU = "It passes as it is, and fails with the argument `cuda`."
 _VARIES = f"It differs between runs. Try MALLOC_PERTURB_={FILLING}, and then {OTHER_FILLING}."
 
 
@@ -52,7 +54,7 @@ class _ScriptWriter:
     def __init__(self, search: SubjectSearch, judged: Judged) -> None:
         self._scope, self._change, self._judged = search.scope, judged.change, judged
         self._program = program = search.programs.program(judged.draw)
-        self._device = search.sides.bad.runner.condition.device.argument
+        self._device = search.programs.device
         # Notes are taken at each stage, since the next one may fail.
         written = f"written_out(*facts_and_numbers({{}}), {_MOST_VALUES})"
         operands = "".join(f"{written.format(each.name)}, " for each in program.tensors)
@@ -97,13 +99,18 @@ class _ScriptWriter:
             backward=self._gradients(backward) if backward in ("sum", "literal") else (),
             afterwards=self._computed_backward() if backward == "computed" else "",
             device=self._device,
-            remark=_VARIES if self._change.kind == VARIES else "",
+            remark=self._remark(),
         )
         needed = frozenset(undefined_names(script_of(written)))
         definitions = self._scope.definitions(needed, _IMPORTED).strip()
         if self._on_good.get("carried"):
             definitions += _CARRIED.format(self._on_good["carried"])
         return formatted(with_sorted_imports(script_of(replace(written, definitions=definitions))))
+
+    def _remark(self) -> str:
+        if self._change.kind == VARIES:
+            return _VARIES
+        return _ON_A_GPU if self._device == ANY_DEVICE else ""
 
     def _statements(self) -> tuple[list[Operand], list[str]]:
         laid_out = filter(None, (each.statement for each in self._program.tensors))

@@ -8,6 +8,7 @@ from itertools import combinations, product
 
 from torchcases.hunt import factors
 from torchcases.hunt.changes import CRASH, FAILURES, HANG, WARNING, DrawChange, change_between
+from torchcases.hunt.devices import is_by_design
 from torchcases.hunt.planning import Planner
 from torchcases.hunt.programs import Draw, Program, Programs
 from torchcases.hunt.sides import SLOW_TIMEOUT, TIMEOUT, BuildAnswer, Sides
@@ -35,6 +36,14 @@ class SubjectSearch:
 
     def changes(self, draws: Sequence[Draw], *, alone: bool = False) -> list[DrawChange | None]:
         return [change for _, change in _compare([(self, each) for each in draws], alone=alone)]
+
+    def again(self, suspects: Sequence[Suspect]) -> list[DrawChange | None]:
+        """Their changes in another run."""
+        found: dict[Draw, DrawChange | None] = {}
+        for alone in (False, True):
+            draws = [each.draw for each in suspects if _needs_own_process(each) == alone]
+            found |= zip(draws, self.changes(draws, alone=alone), strict=True)
+        return [found[each.draw] for each in suspects]
 
     def timeout_for(self, programs: Iterable[Program]) -> float:
         has_few_draws = (self.programs.subject.most_draws or math.inf) < _FEW_DRAWS
@@ -126,7 +135,11 @@ def _compare(
     answers = first.sides.compare(first.scope, pieces, timeout=timeout, alone=alone)
     for (_, draw), (good, bad) in zip(draws, answers, strict=True):
         is_derivative = factors.DERIVATIVE in dict(draw.choices)
-        yield good, change_between(good, bad, is_derivative=is_derivative)
+        change = change_between(good, bad, is_derivative=is_derivative)
+        if change and first.sides.are_on_two_devices and is_by_design(draw, change):
+            yield bad, None  # so a step that the GPU has no kernel for counts as refused
+        else:
+            yield good, change
 
 
 def _parts_of(suspect: Suspect) -> list[Draw]:

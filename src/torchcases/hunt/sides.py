@@ -46,6 +46,7 @@ class BuildAnswer:
     printed: str = ""
     difference: dict[str, Any] = field(default_factory=dict)  # from the other build
     note: Any = None
+    is_random: bool = False  # it drew from a GPU's generator
 
     @property
     def tests_nothing(self) -> bool:
@@ -143,6 +144,10 @@ class Sides:
     def of(good: Runner, bad: Runner) -> Sides:
         return Sides(Side(good, FILLING), Side(bad, OTHER_FILLING))
 
+    @property
+    def are_on_two_devices(self) -> bool:
+        return self.good.runner.device != self.bad.runner.device
+
     def refilled(self) -> Sides:
         return Sides(replace(self.good, filling=OTHER_FILLING), replace(self.bad, filling=FILLING))
 
@@ -180,4 +185,5 @@ def _answer(line: str, pieces: Pieces) -> BuildAnswer:
         row.get("printed", ""),
         row.get("difference", {}),
         row.get("note"),
+        row.get("is_random", False),
     )

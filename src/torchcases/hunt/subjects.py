@@ -10,6 +10,7 @@ from pathlib import Path
 from torchcases.errors import FileError
 from torchcases.hunt.scope import DrawScope, shared_scope
 from torchcases.model.statements import Statement, statements_of
+from torchcases.reduce.direct.description import ANY_DEVICE
 from torchcases.reduce.tree import changed, expression
 from torchcases.util.files import read_script
 from torchcases.variants.catalogue import Api, Catalogue, Values, code_of
@@ -17,6 +18,7 @@ from torchcases.variants.catalogue import Api, Catalogue, Values, code_of
 FOLDER = "subjects"
 _EACH_API = "API"  # as a first parameter: the function serves each entry of the list of its name
 _MOST_DRAWS = "MOST_DRAWS"
+_ON_EVERY_DEVICE = "SAME_ON_EVERY_DEVICE"
 _NAMED_API = re.compile(r"\b(?:torch\.(?=nn\.|optim\.|linalg\.))?((?:torch|nn|F|optim)(?:\.\w+)+)")
 
 
@@ -50,8 +52,9 @@ class HuntSubject:
     most_draws: int | None = None
 
 
-def subjects_of(catalogue: Catalogue) -> list[HuntSubject]:
-    scope = shared_scope(catalogue.helpers)
+def subjects_of(catalogue: Catalogue, device: str) -> list[HuntSubject]:
+    """For ANY_DEVICE, only those that are the same on every device."""
+    scope = shared_scope(catalogue.helpers, device)
     functions = [
         subject
         for path in sorted(catalogue.folder.glob(f"{FOLDER}/*.py"))
@@ -66,7 +69,10 @@ def subjects_of(catalogue: Catalogue) -> list[HuntSubject]:
         subject = _of_entry(apis, scope)
         driver = drivers.get(apis[0].lists[0])
         entries.append(_driven(subject, driver) if driver else subject)
-    return [*entries, *(each for each in functions if _EACH_API not in each.spellings)]
+    functions = [each for each in functions if _EACH_API not in each.spellings]
+    if device == ANY_DEVICE:
+        functions = [each for each in functions if each.scope.value_of(_ON_EVERY_DEVICE)]
+    return [*entries, *functions]
 
 
 def _of_entry(apis: Sequence[Api], scope: DrawScope) -> HuntSubject:

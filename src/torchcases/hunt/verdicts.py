@@ -44,7 +44,17 @@ def judge(search: SubjectSearch, suspects: Sequence[Suspect]) -> list[Judged]:
     """Those that are rounding, or that do not come again, are left out."""
     numeric = [each for each in suspects if each.change.fact == NUMBER]
     others = [each for each in suspects if each.change.fact != NUMBER]
-    return [*_judge_numbers(search, numeric), *_judge_others(search, others)]
+    judged = [*_judge_numbers(search, numeric), *_judge_others(search, others)]
+    if search.sides.are_on_two_devices:
+        return [each for each in judged if _counts_between_devices(each)]
+    return judged
+
+
+def _counts_between_devices(judged: Judged) -> bool:
+    """Each device has its own way with ties and NaN, and a GPU adds in any order."""
+    if judged.change.fact == NUMBER:
+        return judged.verdict in (Verdict.REGRESSION, Verdict.RESOLVED)
+    return judged.verdict is not Verdict.REWORDED
 
 
 def _judge_numbers(search: SubjectSearch, suspects: Sequence[Suspect]) -> Iterator[Judged]:
@@ -80,9 +90,8 @@ def _notes(
 
 
 def _judge_others(search: SubjectSearch, suspects: Sequence[Suspect]) -> Iterator[Judged]:
-    """Each runs again in a process of its own, since an earlier draw may have caused it."""
-    again = SubjectSearch(search.programs, search.sides.refilled())
-    changes = again.changes([each.draw for each in suspects], alone=True)
+    """They run again without the other draws, since one of those may have been the cause."""
+    changes = SubjectSearch(search.programs, search.sides.refilled()).again(suspects)
     accepted = []
     for suspect, change in zip(suspects, changes, strict=True):
         draw, kind = suspect.draw, suspect.change.kind

@@ -102,6 +102,18 @@ _KINDS = {
 GPU_BREAKDOWN = "|".join(
     pattern.pattern for kind, pattern in _KINDS.items() if kind != "an internal assert"
 )
+# How torch says that an operator has no kernel for a device, or for a dtype on it.
+_NO_KERNEL = re.compile(
+    r"not (currently |yet )?implemented (for|on)|Could not run '.*' with arguments from the"
+    r"|only (supported|implemented|available) (on|for) (the )?CPU"
+    r"|not (currently )?supported (on|for) CUDA"
+    r"|requires compiling PyTorch with|requires an Ampere GPU",
+    re.I,
+)
+
+
+def lacks_a_kernel(message: str) -> bool:
+    return bool(_NO_KERNEL.search(message))
 
 
 def breakdown_in(message: str) -> str:

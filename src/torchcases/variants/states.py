@@ -1,10 +1,9 @@
 """What a variant did, in the words of its timeline, and the verdict on that."""
 
-import re
 from collections.abc import Collection
 
 from torchcases.model.judge import Judgement
-from torchcases.model.messages import DEVICE_SIDE_ASSERT, breakdown_in
+from torchcases.model.messages import DEVICE_SIDE_ASSERT, breakdown_in, lacks_a_kernel
 from torchcases.model.observation import Observation
 from torchcases.model.results import Verdict
 from torchcases.variants.template import BACKWARD, FORWARD, REFERENCE
@@ -13,14 +12,6 @@ OK = "ok"
 REFUSES = "refuses"
 UNCHECKED = "unchecked"  # torch answered, but the reference has no answer
 ABSENT = "absent"  # the fix has not passed on any release so far
-# How torch says that an operator has no kernel for a device, or for a dtype on it.
-_NO_KERNEL = re.compile(
-    r"not (currently |yet )?implemented (for|on)|Could not run '.*' with arguments from the"
-    r"|only (supported|implemented|available) (on|for) (the )?CPU"
-    r"|not (currently )?supported (on|for) CUDA"
-    r"|requires compiling PyTorch with|requires an Ampere GPU",
-    re.I,
-)
 _RAISES = ("raises", "raises in backward")
 WRONG = frozenset({"wrong", "wrong gradient"})
 FAILURES = frozenset({*WRONG, *_RAISES, "breaks down", "crash", "hang"})
@@ -78,7 +69,7 @@ def judge_borrowed(
     if state in on_cpu:
         return Judgement(Verdict.KNOWN_BUG if state in FAILURES else Verdict.AS_EXPECTED)
     is_error = state in (REFUSES, *_RAISES)
-    if is_error and _NO_KERNEL.search(seen.message):
+    if is_error and lacks_a_kernel(seen.message):
         return Judgement(Verdict.SKIPPED, "torch has no kernel for it on this device")
     if OK in on_cpu and state == REFUSES and control_passes:
         return Judgement(Verdict.CHANGED, "it refuses here, and works on the CPU")

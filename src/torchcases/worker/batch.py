@@ -90,7 +90,7 @@ class BatchRun:
             generator.manual_seed(0)
         for position, number in enumerate(pieces):
             try:
-                if position == 0 and sys.argv[1:] == ["cuda"]:
+                if position == 0 and is_on_card():
                     _prepare_card()
                 self._run_piece(number, names)
             except SystemExit:
@@ -119,6 +119,10 @@ def fill_new_memory(filling: int) -> None:
     """glibc then fills each new block, so a read of unset memory gives the same every time."""
     with contextlib.suppress(AttributeError):
         ctypes.CDLL(None).mallopt(_M_PERTURB, filling)
+
+
+def is_on_card() -> bool:
+    return sys.argv[1:] == ["cuda"]
 
 
 def _prepare_card() -> None:

@@ -14,7 +14,7 @@ import warnings
 import zlib
 from typing import TYPE_CHECKING, Any
 
-from .batch import BatchRun
+from .batch import BatchRun, is_on_card
 from .signatures import parameters_of
 
 if TYPE_CHECKING:
@@ -70,6 +70,7 @@ class _DrawingRun(BatchRun):
                 found = self._library["difference"](self._other["seen"], seen, **names["slack"])
                 if found:
                     row["difference"] = found
+                    row["is_random"] = is_on_card() and _card_has_drawn()
         if self._keep_in and self._own:
             record = pickle.dumps(self._own, _PICKLE)
             self._keep_in.write(_HEAD.pack(number, len(record)) + record)
@@ -100,6 +101,14 @@ class _DrawingRun(BatchRun):
         """The same for a script, or nothing if this draw carried nothing."""
         saved = self._own.get("carried")
         return base64.b64encode(zlib.compress(saved, 9)).decode() if saved else ""
+
+
+def _card_has_drawn() -> bool:
+    """Whether its generator has moved since it was seeded."""
+    cuda = sys.modules["torch"].cuda
+    state = cuda.get_rng_state()
+    cuda.manual_seed(0)
+    return not state.equal(cuda.get_rng_state())
 
 
 class _Kept:

@@ -115,4 +115,5 @@ if TYPE_CHECKING:  # Python 3.7 has no TypedDict
         warnings: list[str]
         printed: str
         difference: dict[str, Any]  # as `difference` of the catalogue gives it
+        is_random: bool  # it differs, and drew from a GPU's generator
         note: Any  # what its pieces assigned to that name

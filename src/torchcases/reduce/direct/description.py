@@ -102,7 +102,12 @@ class Memory:
 
 
 Expectation = Returns | Quiet | Raises | Shown | Equal | Close | Memory
+ANY_DEVICE = "device"  # in place of a device's name: the variable that has the script's argument
 RESULT = "result"  # the variable that holds what the call returns
+
+
+def device_code(device: str) -> str:
+    return device if device == ANY_DEVICE else repr(device)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from torchcases.reduce.direct.description import FLOAT, Number, Operand, Unwritable
+from torchcases.reduce.direct.description import FLOAT, Number, Operand, Unwritable, device_code
 
 _IMPLIED = (FLOAT, "torch.int64", "torch.bool", "torch.complex64", "")  # by a literal
 _SPARSE = {"sparse_coo": ".to_sparse()", "sparse_csr": ".to_sparse_csr()"}
@@ -61,7 +61,7 @@ def literal(operand: Operand, device: str, *, requires_grad: bool = False) -> st
         start = f"torch.full({shape}, {_number(values[0], operand.dtype)}"
     options = [] if operand.dtype in (*implied, "") else [f"dtype={operand.dtype}"]
     if device != "cpu":
-        options.append(f"device={device!r}")
+        options.append(f"device={device_code(device)}")
     if requires_grad:
         options.append("requires_grad=True")
     return f"{', '.join([start, *options])})"
@@ -94,7 +94,8 @@ def _expansion(operand: Operand) -> str:
 
 def _conversion(operand: Operand, device: str) -> str:
     has_dtype = operand.dtype in (FLOAT, "torch.int64")
-    targets = ([] if device == "cpu" else [repr(device)]) + ([] if has_dtype else [operand.dtype])
+    targets = [] if device == "cpu" else [device_code(device)]
+    targets += [] if has_dtype else [operand.dtype]
     return f".to({', '.join(targets)})" if targets else ""
 
 
