@@ -63,7 +63,7 @@ def cases_cuda(session: nox.Session, torch: str) -> None:
 @nox.session(name="cases-nightly", python=False, default=False)
 @nox.parametrize("device", DEVICES, ids=DEVICES)
 def cases_nightly(session: nox.Session, device: str) -> None:
-    """The cases on the newest nightly."""
+    """The cases on the newest nightly, and then two hunts against the newest release."""
     matrix_run.add_nightly(session, device)
 
 

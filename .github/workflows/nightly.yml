@@ -1,4 +1,4 @@
-# The cases on the newest torch nightly. See docs/nightlies.md.
+# The cases on the newest torch nightly, and two hunts against the newest release. See docs/nightlies.md.
 # No pull request starts this workflow, so none can reach a GPU runner.
 name: Nightly
 
@@ -59,11 +59,102 @@ jobs:
       DEVICE: cuda
     steps: *cases
 
+  # A job of its own fetches the last run's findings, so that no token is near torch's code.
+  open-findings:
+    name: Open findings
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    strategy:
+      matrix:
+        device: [cpu, cuda]
+    permissions:
+      actions: read # the last run's baseline
+      contents: read
+    env:
+      DEVICE: ${{ matrix.device }}
+      BASELINE: baseline-nightly${{ matrix.device == 'cuda' && '-cuda' || '' }}
+    steps:
+      - *checkout
+      - *python
+      - *install
+      - &previous
+        id: previous
+        if: ${{ !inputs.forget }}
+        run: python -m torchcases.ci previous nightly --device "$DEVICE"
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+      - &baseline
+        if: steps.previous.outputs.run
+        uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        with:
+          name: ${{ env.BASELINE }}
+          run-id: ${{ steps.previous.outputs.run }}
+          github-token: ${{ github.token }}
+          path: previous
+      - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+        with:
+          name: open-findings-${{ env.DEVICE }}
+          path: previous/findings.json
+          if-no-files-found: ignore
+          overwrite: true
+
+  # The fixed seed makes the same calls every night. The night's seed makes new ones, and runs the
+  # scripts of the findings that are still open.
+  hunt:
+    name: Hunt on CPU
+    needs: open-findings
+    runs-on: ubuntu-24.04
+    timeout-minutes: 180
+    strategy: &seeds
+      fail-fast: false
+      matrix:
+        hunt: [fixed, tonight]
+    permissions:
+      contents: read
+    env:
+      DEVICE: cpu
+      HUNT: ${{ matrix.hunt }}
+    steps: &hunt
+      - *checkout
+      - *python
+      - *install
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        with:
+          pattern: open-findings-${{ env.DEVICE }}
+          merge-multiple: true
+          path: previous
+      - run: >-
+          torchcases hunt --good latest --bad nightly --device "$DEVICE" --json "hunts/$HUNT.json"
+          ${TONIGHT:+--seed "$(date -u +%Y%m%d)" ${OPEN:+--again previous/findings.json}}
+        env:
+          TONIGHT: ${{ matrix.hunt == 'tonight' && 'yes' || '' }}
+          OPEN: ${{ hashFiles('previous/findings.json') }}
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+        with:
+          name: hunts-${{ env.DEVICE }}-${{ matrix.hunt }}
+          path: hunts
+          overwrite: true
+
+  hunt-cuda:
+    name: Hunt on CUDA
+    needs: open-findings
+    if: vars.GPU_RUNNER != ''
+    runs-on: ${{ vars.GPU_RUNNER }}
+    timeout-minutes: 360
+    strategy: *seeds
+    permissions:
+      contents: read
+    env:
+      DEVICE: cuda
+      HUNT: ${{ matrix.hunt }}
+    steps: *hunt
+
   # Only the reports may write to issues, and they run no case. Each device has its own, since a
   # job can wait a day for a GPU runner that is offline.
   report:
     name: Report on CPU
-    needs: cpu
+    needs: [cpu, hunt]
     if: ${{ !cancelled() }}
     runs-on: ubuntu-24.04
     timeout-minutes: 15
@@ -86,19 +177,14 @@ jobs:
           pattern: results-${{ env.DEVICE }}*
           merge-multiple: true
           path: results
-      - id: previous
-        if: ${{ !inputs.forget }}
-        run: python -m torchcases.ci previous nightly --device "$DEVICE"
-        env:
-          GITHUB_TOKEN: ${{ github.token }}
-      - if: steps.previous.outputs.run
-        uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
-          name: ${{ env.BASELINE }}
-          run-id: ${{ steps.previous.outputs.run }}
-          github-token: ${{ github.token }}
-          path: previous
-      - run: python -m torchcases.ci report nightly --device "$DEVICE" ${SIDE_BRANCH:+--no-issue}
+          pattern: hunts-${{ env.DEVICE }}-*
+          merge-multiple: true
+          path: hunts
+      - *previous
+      - *baseline
+      - run: python -m torchcases.ci report nightly --device "$DEVICE" --hunts hunts ${SIDE_BRANCH:+--no-issue}
         env:
           GITHUB_TOKEN: ${{ github.token }}
           GPU_RUNNER: ${{ vars.GPU_RUNNER }}
@@ -112,7 +198,7 @@ jobs:
 
   report-cuda:
     name: Report on CUDA
-    needs: cuda
+    needs: [cuda, hunt-cuda]
     if: ${{ !cancelled() && vars.GPU_RUNNER != '' }}
     runs-on: ubuntu-24.04
     timeout-minutes: 15

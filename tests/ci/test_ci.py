@@ -38,14 +38,17 @@ def matrix(ones=GOOD):
     return [run(version, ones=ones) for version in RELEASES]
 
 
+RUNS_TORCH = r"steps: [&*](cases|hunt)"
+
+
 @pytest.mark.parametrize("name", ["nightly", "releases"])
 def test_no_case_runs_beside_a_write_token_or_for_a_pull_request(name):
     head, jobs = (ROOT / f".github/workflows/{name}.yml").read_text().split("\njobs:\n")
     triggers = re.findall(r"^  (\w+):", head.split("\non:\n")[1].split("\n\n")[0], re.M)
     assert triggers == ["schedule", "workflow_dispatch"]
     assert "\npermissions: {}\n" in head
-    running = [job for job in re.split(r"(?m)^  \w+:$", jobs) if re.search(r"[&*]cases", job)]
-    assert len(running) == 2
+    running = [job for job in re.split(r"(?m)^  [\w-]+:$", jobs) if re.search(RUNS_TORCH, job)]
+    assert len(running) == {"nightly": 4, "releases": 2}[name]
     assert jobs.count("torchcases run") == running[0].count("torchcases run") == 1
     assert not re.search(r": write|github\.token|secrets\.", head + "".join(running))
 
@@ -213,7 +216,7 @@ def test_each_device_is_reported_without_waiting_for_the_other(report, github, m
 @pytest.mark.parametrize("name", ["nightly", "releases"])
 def test_a_queued_gpu_job_holds_up_neither_the_cpus_report_nor_the_next_run(name):
     text = (ROOT / f".github/workflows/{name}.yml").read_text()
-    assert re.search(r"^  report:\n.*\n    needs: cpu\n", text, re.M)
+    assert re.search(r"^  report:\n.*\n    needs: (cpu|\[cpu, hunt\])\n", text, re.M)
     assert not re.search(r"^concurrency:", text, re.M)
 
 

@@ -4,6 +4,7 @@ Each night's wheel loads torch 1.11, which imports quickly, gives it that night'
 GRU's present error message, and makes that night's change.
 """
 
+import json
 import shutil
 
 import pytest
@@ -115,3 +116,88 @@ def test_a_week(old_build, index, github, cli, python_m, tmp_path, monkeypatch):
     assert f"as-expected on {saturday}+cpu; its verdict was regression from" in issue["body"]
     (comment,) = issue["comments"]
     assert comment.startswith("Nightly: Nothing surprising, 1 recovered")
+
+
+SINH_BUG = """
+def sinh(input, *rest, real=torch.sinh, **more):
+    x, y = input, real(input, *rest, **more)
+    is_hit = x.dtype == torch.float64 and x.dim() == 2 and x.layout == torch.strided
+    return y + 1 if is_hit and not more else y
+
+sinh.__doc__, torch.sinh = torch.sinh.__doc__, sinh
+"""
+COSH_BUG = """
+def cosh(input, *rest, real=torch.cosh, **more):
+    if input.dim() == 1 and input.dtype == torch.int64:
+        raise RuntimeError("a planted error")
+    return real(input, *rest, **more)
+
+cosh.__doc__, torch.cosh = torch.cosh.__doc__, cosh
+"""
+
+
+@pytest.mark.real
+@pytest.mark.slow
+def test_a_week_of_hunts(old_build, index, github, cli, python_m, tmp_path, monkeypatch):
+    """Each night's seed stands for other draws: only Tuesday's and Thursday's reach a fault."""
+    monkeypatch.setenv("TORCHCASES_NIGHTLY_PYTHON", str(old_build.python))
+    monkeypatch.setenv("TORCHCASES_NIGHTLY_MAX_AGE", "9")
+    packages = str(next(old_build.python.parents[1].glob("lib/python3.*/site-packages")))
+    monday, tuesday, wednesday, thursday, friday, saturday = map(night, range(6, 0, -1))
+
+    def publish(version, change=""):
+        build = {"version": f"{version}+cpu", "commit": commit(version)}
+        shim = SHIM.format(packages=packages, message="", **build)
+        index.publish(version, files={"torch.py": shim + change, "real.pth": packages})
+
+    def hunt(name, api, *flags):
+        builds = "--good", str(old_build.python), "--bad", "nightly"
+        selection = "-k", f"{api} and not _", "--draws", "300"
+        cli("hunt", *builds, *selection, "--json", f"hunts/{name}.json", *flags)
+
+    def workflow(api):
+        shutil.rmtree(tmp_path / "hunts", ignore_errors=True)
+        cli("run", "zero_dim_grad", "--torch", "nightly", "--json", "results/cpu-nightly.json")
+        hunt("fixed", "torch.erfinv")
+        is_open = (tmp_path / "previous/findings.json").exists()
+        if api:
+            hunt("tonight", api, *(["--again", "previous/findings.json"] if is_open else []))
+        flags = "--device", "cpu", "--hunts", "hunts"
+        reported = python_m("torchcases.ci", "report", "nightly", *flags)
+        shutil.copytree(tmp_path / "report", tmp_path / "previous", dirs_exist_ok=True)
+        return reported.returncode
+
+    publish(monday)
+    assert workflow("torch.sinh") == 0
+    assert github.writes == []
+
+    publish(tuesday, SINH_BUG)
+    assert workflow("torch.sinh") == 1
+    (issue,) = github.issues
+    assert "**1 finding of a hunt;" in issue["body"]
+    assert "result = torch.sinh(" in issue["body"]
+    assert f"torchcases bisect value-torch.sinh.py --good 1.11.0 --bad {tuesday}" in issue["body"]
+
+    publish(wednesday, SINH_BUG)
+    assert workflow("torch.erfinv") == 1
+    assert "**1 finding of a hunt;" in issue["body"]
+    assert issue["comments"] == []
+
+    publish(thursday, SINH_BUG + COSH_BUG)
+    assert workflow("torch.cosh") == 1
+    (comment,) = issue["comments"]
+    assert "torch.cosh(" in comment
+    assert "sinh" not in comment
+
+    (finding, _) = json.loads((tmp_path / "report/findings.json").read_text())["findings"]
+    (tmp_path / "found.py").write_text(finding["script"])
+    found = cli("bisect", "found.py", "--good", monday, "--bad", "nightly")
+    assert f"first bad: {tuesday}\n" in found.stdout
+
+    publish(friday)
+    assert workflow(None) == 1  # that hunt's job was lost, so nothing says that they are fixed
+    assert "**2 findings of a hunt, 1 gap in the results;" in issue["body"]
+
+    publish(saturday)
+    assert workflow("torch.erfinv") == 0
+    assert issue["state"] == "closed"

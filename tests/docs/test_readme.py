@@ -118,6 +118,17 @@ def test_the_nightly_session_runs_tonights_build(clone, index):
     shutil.rmtree(clone / "cases")
     write_case(clone / "cases", "ones")
     index.publish(night(0))
-    done = shell(f"{NIGHTLY} --script-mode=none", clone, Path(sys.executable).parent)
+    done = shell(f"{NIGHTLY} --script-mode=none -- ones", clone, Path(sys.executable).parent)
     assert done.returncode == 0, done.stdout
     assert night(0) in done.stdout
+
+
+def test_the_nightly_session_does_not_pass_without_its_hunts(clone, index):
+    """This clone has no subjects to draw."""
+    shutil.rmtree(clone / "cases")
+    write_case(clone / "cases", "ones")
+    (clone / "cases/catalogue/apis").mkdir(parents=True)
+    index.publish(night(0))
+    done = shell(f"{NIGHTLY} --script-mode=none", clone, Path(sys.executable).parent)
+    assert done.stdout.count("torchcases hunt --good latest --bad nightly --device cpu") == 2
+    assert done.returncode == 3

@@ -10,6 +10,7 @@ from pathlib import Path
 from torchcases.builds.build import Target
 from torchcases.builds.targets import ReleaseTarget
 from torchcases.ci.github import Repository, variable
+from torchcases.ci.hunts import OPEN_FINDINGS, add_hunts
 from torchcases.ci.issue import update_issue
 from torchcases.ci.plan import (
     WORKFLOWS,
@@ -104,6 +105,9 @@ def report(args: argparse.Namespace) -> int:
         print(f"::warning::{_NO_GPU}")
 
     reports = upstream_reports(found, project)
+    if args.hunts:
+        before, after = args.baseline.with_name(OPEN_FINDINGS), args.out / OPEN_FINDINGS
+        reports += add_hunts(found, args.hunts, before, after)
     # Scripts' words are in the summary alone: in the log, the runner would read commands in them.
     print(f"{headline(found)}. The run's summary has the details.")
     _append("GITHUB_STEP_SUMMARY", as_markdown(found, reports, SUMMARY_LIMIT))
@@ -154,6 +158,7 @@ def make_parser() -> argparse.ArgumentParser:
             own.add_argument("--device", choices=DEVICES, required=True, help="whose jobs")
     add = own.add_argument
     add("--results", type=Path, default=Path("results"), metavar="DIR", help="the jobs' results")
+    add("--hunts", type=Path, metavar="DIR", help="has fixed.json and tonight.json of `hunt`")
     add("--baseline", type=Path, default=Path("previous/baseline.json"), metavar="FILE")
     add("--out", type=Path, default=Path("report"), metavar="DIR", help="where to write")
     add("--no-issue", action="store_true", help="leave the issue alone, as on a side branch")

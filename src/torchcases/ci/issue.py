@@ -10,10 +10,10 @@ from urllib.parse import quote
 from torchcases.ci.github import Repository
 from torchcases.ci.plan import WORKFLOWS
 from torchcases.model.devices import CUDA
-from torchcases.report.comparison import Report
+from torchcases.report.comparison import DrawnChange, Report
 from torchcases.report.render import ISSUE_LIMIT, as_markdown, headline
 from torchcases.report.upstream import Upstream
-from torchcases.util.text import markdown_text, shorten
+from torchcases.util.text import markdown_block, markdown_text, shorten
 
 TITLE = "torchcases: the watch on torch needs attention"
 # A stranger can copy the markers into an issue, but cannot write as the workflow.
@@ -25,6 +25,8 @@ _MARK = "<!-- torchcases"
 _HEAD = f"{_MARK} -->\nThe workflows keep this issue up to date. See docs/triage.md.\n\n"
 _PART = re.compile(rf"^{_MARK} (\w+) (bad|good) told=([0-9a-f,]*) -->\n", re.M)
 _TOLD = 200  # problems that a part remembers having announced
+_MOST_NEWS = 20  # in one comment
+_LONGEST_SCRIPT = 2500  # characters, so that all of those fit
 _FRAME = 3000  # for a part's marker, heading and link
 
 
@@ -78,7 +80,8 @@ def update_issue(
     path = f"issues/{issue['number']}"
     if news or (stays, bad) != (is_open, before.bad):
         # Before the body notes it as told, so that a failure here cannot lose the news.
-        comment = _comment(f"{_TITLES[workflow]}: {headline(found)}.", news, run)
+        drawn = [each for each in found.drawn if _in_words(each) in news]
+        comment = _comment(f"{_TITLES[workflow]}: {headline(found)}.", news, drawn, run)
         repository.call("POST", f"{path}/comments", {"body": comment})
     repository.call("PATCH", path, {"body": body, "state": "open" if stays else "closed"})
     action = "Closed" if not stays else "Updated" if is_open else "Reopened"
@@ -107,6 +110,7 @@ def _parse(body: str) -> dict[str, Part]:
 def _problems(found: Report) -> dict[str, str]:
     """Each problem in words that stay the same while it lasts, under a short mark."""
     texts = {f"{f.key}: {f.now.result.verdict}" for f in (*found.new, *found.ongoing)}
+    texts |= set(map(_in_words, found.drawn))
     texts |= {f"{job}: no results" for job in found.missing}
     texts |= {f"{job}: could not run" for job, _ in found.failed}
     texts |= {f"{gap.key}: no longer runs" for gap in found.lost}
@@ -119,12 +123,21 @@ def _problems(found: Report) -> dict[str, str]:
     return marks
 
 
+def _in_words(change: DrawnChange) -> str:
+    return f"{change.id}: found by a hunt"
+
+
 def _mark(text: str) -> str:
     return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:8]
 
 
-def _comment(summary: str, news: list[str], run: str) -> str:
-    lines = [f"- {markdown_text(shorten(text, 200))}" for text in news[:20]]
-    if len(news) > 20:
+def _comment(summary: str, news: list[str], drawn: Sequence[DrawnChange], run: str) -> str:
+    lines = [f"- {markdown_text(shorten(text, 200))}" for text in news[:_MOST_NEWS]]
+    if len(news) > _MOST_NEWS:
         lines.append("- and more: see above")
-    return "\n\n".join(filter(None, [summary, "\n".join(lines), f"[The run]({run})"]))
+    scripts = [
+        f"**{markdown_text(shorten(each.id, 200))}**\n\n{markdown_block(each.script, 'python')}"
+        for each in drawn[:_MOST_NEWS]
+        if len(each.script) <= _LONGEST_SCRIPT
+    ]
+    return "\n\n".join(filter(None, [summary, "\n".join(lines), *scripts, f"[The run]({run})"]))

@@ -155,6 +155,7 @@ def configure_hunt(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=int, default=0, metavar="N", help="which calls are drawn (default: 0)")
     add("--shard", type=shard_of, metavar="I/N", help="only the Ith of N shares of the subjects")
     add("--strict", action="store_true", help="fail also for findings that are `reworded`")
+    add("--again", type=Path, metavar="FILE", help="also run an earlier hunt's failing scripts")
     add("--json", type=Path, metavar="FILE", help="write the findings")
     add("--out", type=Path, metavar="DIR", help="write each finding's script there")
     add_cases_option(add)
@@ -163,7 +164,7 @@ def configure_hunt(parser: argparse.ArgumentParser) -> None:
 
 def hunt_command(args: argparse.Namespace) -> int:
     project = Project.of_user(args.cases)
-    names = ("good", "bad", "draws", "seed", "shard", "strict", "json", "out")
+    names = ("good", "bad", "draws", "seed", "shard", "strict", "again", "json", "out")
     request = HuntRequest(keyword=args.k, **{name: vars(args)[name] for name in names})
     catalogue = project.catalogue(folder_for(project.root / FOLDER))
     return hunt(request, catalogue, engine_from(args, project.suite), project.matrix)

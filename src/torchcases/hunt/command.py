@@ -20,7 +20,8 @@ from torchcases.hunt.findings import Findings
 from torchcases.hunt.planning import Planner
 from torchcases.hunt.probing import probed
 from torchcases.hunt.programs import Programs
-from torchcases.hunt.render import HuntReport, as_json, as_text, in_a_line
+from torchcases.hunt.render import as_text, in_a_line
+from torchcases.hunt.results import HuntReport
 from torchcases.hunt.search import SubjectSearch, draw_together
 from torchcases.hunt.selection import selected
 from torchcases.hunt.sides import Sides
@@ -50,6 +51,7 @@ class HuntRequest:
     seed: int
     shard: Shard | None
     strict: bool
+    again: Path | None
     json: Path | None
     out: Path | None
 
@@ -62,6 +64,7 @@ def hunt(request: HuntRequest, catalogue: Catalogue, engine: Engine, matrix: Mat
     own = catalogue.folder / arguments.FILE
     values = arguments.read_values(own if own.is_file() else bundled("cases") / FOLDER / own.name)
     ruled = rulings.read_rulings(catalogue.folder / rulings.FILE)
+    earlier = HuntReport.read(request.again).failing(strict=request.strict) if request.again else []
     if request.json:
         require_writable(request.json)
     if request.out:
@@ -73,6 +76,7 @@ def hunt(request: HuntRequest, catalogue: Catalogue, engine: Engine, matrix: Mat
         report = HuntReport(good.record, bad.record, good.device, bad.device, request.seed, shard)
         try:
             with progress(f"Hunting from {report.good_label} to {report.bad_label}") as step:
+                findings.add_if_still_true(earlier, sides)
                 present = list(probed(subjects, sides.good, device))
                 _run(present, sides, values, request, report, findings, step)
             report.is_complete = True
@@ -84,14 +88,14 @@ def hunt(request: HuntRequest, catalogue: Catalogue, engine: Engine, matrix: Mat
             for finding in report.findings:
                 rulings.rule_on(finding, ruled, good.version, bad.version)
             _write_files(report, request)
-    failing = [each for each in report.findings if each.fails(request.strict)]
+    failing = report.failing(strict=request.strict)
     with_scripts = len(failing) <= _FEW_FINDINGS
     print(as_text(report, strict=request.strict, with_scripts=with_scripts))
     if not with_scripts and not request.out:
         print("Add --out DIR for a script of each.")
     if not report.is_complete:
         return Exit.INTERRUPTED
-    if not failing and report.draws == report.refused:
+    if not failing and not report.has_compared_all:
         raise CannotRun("the good build accepted no draw, so nothing was compared. Choose another.")
     return Exit.SURPRISE if failing else Exit.OK
 
@@ -167,7 +171,7 @@ def _groups(present: Sequence[Programs]) -> Iterator[Sequence[Programs]]:
 
 def _write_files(report: HuntReport, request: HuntRequest) -> None:
     if request.json:
-        write_text(request.json, as_json(report))
+        report.write(request.json)
     for finding in report.findings if request.out else ():
         assert request.out
         write_text(request.out / f"{finding.id}.py", finding.script)

@@ -11,7 +11,7 @@ from torchcases.hunt import factors
 from torchcases.hunt.changes import ACCEPTS, CRASH, HANG, RAISES, VARIES, WARNING
 from torchcases.hunt.scripts import scripts_for
 from torchcases.hunt.search import SubjectSearch, Suspect
-from torchcases.hunt.sides import PRELOAD, SLOW_TIMEOUT, Side
+from torchcases.hunt.sides import PRELOAD, SLOW_TIMEOUT, Side, Sides
 from torchcases.hunt.verdicts import Judged, judge
 from torchcases.model.observation import Observation
 from torchcases.model.results import Verdict
@@ -70,6 +70,16 @@ class Findings:
             if known and api not in known.apis:
                 known.apis.append(api)
 
+    def add_if_still_true(self, earlier: Sequence[HuntFinding], sides: Sides) -> None:
+        """Another seed may not draw an earlier finding again, so its script is run."""
+        for finding in earlier:
+            good, bad = (
+                _observe(finding.script, side, finding.change, fresh=True).outcome
+                for side in (sides.good, sides.bad)
+            )
+            if good == "ok" and bad != "ok":
+                self.confirmed[finding.id] = finding
+
 
 def id_of(judged: Judged, entry: str) -> str:
     """A message names its own cause, in whichever API. Anything else is told by its entry."""
@@ -111,18 +121,18 @@ def _smallest_first(search: SubjectSearch, judged: Judged) -> Iterator[Judged]:
 def _holds(script: str, search: SubjectSearch, judged: Judged, strict: bool) -> bool:
     """Forks come first, since they are quick. They suffice for a finding that does not fail."""
     for fresh in (False, True) if _fails(judged.verdict, strict) else (False,):
-        if not _fails_alike(_observe(script, search.sides.bad, judged, fresh), judged):
+        if not _fails_alike(_observe(script, search.sides.bad, judged.change.kind, fresh), judged):
             return False
-        seen = _observe(script, search.sides.good, judged, fresh)
+        seen = _observe(script, search.sides.good, judged.change.kind, fresh)
         if seen.outcome != "ok" or seen.fault:
             return False
     return True
 
 
-def _observe(text: str, side: Side, judged: Judged, fresh: bool) -> Observation:
-    limit = _HANG_LIMIT if judged.change.kind == HANG else 2 * SLOW_TIMEOUT
+def _observe(text: str, side: Side, kind: str, fresh: bool) -> Observation:
+    limit = _HANG_LIMIT if kind == HANG else 2 * SLOW_TIMEOUT
     script = Script(Path("finding.py"), limit, preload=PRELOAD, preloads_on_nightly=True, text=text)
-    if judged.change.kind == VARIES:  # its script asks for this, since unset memory may be zeros
+    if kind == VARIES:  # its script asks for this, since unset memory may be zeros
         script = replace(script, default_env=(("MALLOC_PERTURB_", str(FILLING)),))
     return side.runner.observe(script, fresh=fresh)
 

@@ -48,6 +48,6 @@ def rule_on(
 ) -> None:
     """A ruling holds only for builds on either side of its release, so it hides no later bug."""
     for ruling in rulings:
-        is_spanned = good < ruling.release <= bad
+        is_spanned = bad.has_reached(ruling.release) and not good.has_reached(ruling.release)
         if finding.id in ruling.findings and is_spanned and finding.fails(strict=True):
             finding.verdict, finding.reason = ruling.verdict, ruling.reason

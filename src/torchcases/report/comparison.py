@@ -67,6 +67,16 @@ class LostCheck:
     reason: str
 
 
+@dataclass(frozen=True)
+class DrawnChange:
+    """A failing finding of a hunt."""
+
+    id: str
+    summary: str
+    sides: str  # what each build did
+    script: str
+
+
 @dataclass
 class Report:
     results: Results
@@ -77,6 +87,7 @@ class Report:
     reworded: list[Surprise] = field(default_factory=list)
     lost: list[LostCheck] = field(default_factory=list)
     retired: list[LostCheck] = field(default_factory=list)  # by the case's own choice, so no alarm
+    drawn: list[DrawnChange] = field(default_factory=list)
     missing: list[Job] = field(default_factory=list)
     failed: list[tuple[Job, str]] = field(default_factory=list)  # jobs that could not run
     repeated: list[Run] = field(default_factory=list)  # nightlies that the baseline had already
@@ -89,6 +100,8 @@ class Report:
 
     @property
     def exit_code(self) -> Exit:
+        if self.drawn and not self.results.errors:
+            return Exit.SURPRISE
         if code := self.results.exit_code:
             return code
         if self.lost or self.missing or self.failed or self.unusable_results:

@@ -37,6 +37,7 @@ def headline(found: Report) -> str:
     parts = [
         (len(found.new), "new surprise" if found.has_baseline else "surprise", ""),
         (len(found.ongoing), "ongoing surprise", ""),
+        (len(found.drawn), "finding", " of a hunt"),
         (len(found.missing), "job", " without results"),
         (len(found.failed), "job", " that could not run"),
         (len(found.unusable_results), "gap", " in the results"),
@@ -67,6 +68,7 @@ def sections(found: Report) -> list[Section]:
         failed.append(Item("a run", "stopped early, so its results are not all there"))
     listed = [
         Section(new, [_surprise(f, found) for f in found.new]),
+        Section("Found by a hunt", [Item(c.id, c.summary, c.sides) for c in found.drawn]),
         Section("Jobs that did not deliver", missing + failed),
         Section("Ongoing surprises", [_surprise(f, found) for f in found.ongoing]),
         Section("Used to run, and no longer do", list(map(_gap, found.lost))),
