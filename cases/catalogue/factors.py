@@ -129,6 +129,11 @@ def with_limits(x):
     return x.masked_fill(chance < 0.2, limits.max).masked_fill(chance > 0.8, limits.min)
 
 
+def one_number(x):
+    """Its first element, with every stride zero, as in the gradient of a sum."""
+    return x.reshape(-1)[0].expand_as(x) if x.numel() else x
+
+
 def at_an_offset(x):
     return torch.cat([x.new_ones(1), x.reshape(-1)])[1:].view(x.shape)
 

@@ -226,3 +226,110 @@ def foreach_of_two(
     tensors = [x.clone(), y.clone()]
     pair = [tensors, other([x + 1, y + 1])]
     return getattr(torch, f"_foreach_{name}{ending}")(*pair[::order]), tensors
+
+
+def checked_numerically(
+    x=spread((2, 2)),
+    *,
+    function=FUNCTIONS,
+    check=(
+        lambda f, x: torch.autograd.gradcheck(f, x),
+        lambda f, x: torch.autograd.gradcheck(f, x, fast_mode=True, check_forward_ad=True),
+        lambda f, x: torch.autograd.gradgradcheck(f, x),
+    ),
+):
+    return check(function, (x.detach().double().clamp(0.5, 2).requires_grad_(),))
+
+
+def by_another_transform(
+    x=spread((n, 2)),
+    *,
+    function=FUNCTIONS,
+    transform=(
+        lambda f, x: torch.autograd.functional.vjp(f, x, f(x)),
+        lambda f, x: torch.autograd.functional.vhp(lambda x: f(x).sum(), x, x.cos()),
+        lambda f, x: torch.autograd.functional.jacobian(
+            f, x, vectorize=True, strategy="forward-mode"
+        ),
+        lambda f, x: torch.autograd.grad(f(x), x, torch.stack([f(x)] * 2), is_grads_batched=True),
+        lambda f, x: torch.autograd.grad(f(x).sum(), torch.autograd.graph.get_gradient_edge(x)),
+        lambda f, x: torch.func.linearize(f, x)[1](x.cos()),
+        lambda f, x: torch.func.vmap(lambda x: f(x) + 0 * torch.rand(()), randomness="same")(
+            x[None]
+        ),
+    ),
+):
+    return transform(function, x)
+
+
+def told_of_gradients(
+    x=spread((n, 2)),
+    *,
+    register=(
+        lambda x, y, told: x.register_post_accumulate_grad_hook(lambda x: told.append(x.grad)),
+        lambda x, y, told: torch.autograd.graph.register_multi_grad_hook([x, y], told.append),
+        lambda x, y, told: y.grad_fn.register_hook(lambda into, out: told.append((into, out))),
+        lambda x, y, told: y.grad_fn.register_prehook(told.append),
+    ),
+):
+    x, told = x.detach().requires_grad_(), []
+    y = x.sin()
+    register(x, y, told)
+    torch.autograd.backward([y.sum(), (y * x).sum()])
+    return told
+
+
+def checkpointed_in_parts(
+    x=spread((n, 2)),
+    *,
+    how=("in a sequence", "selectively", "to the end", "nested"),
+    use_reentrant=(False, True),
+):
+    from torch.utils import checkpoint as tools
+
+    layers = nn.Sequential(nn.Tanh(), nn.Softmax(-1), nn.SiLU())
+    if how == "in a sequence":
+        return tools.checkpoint_sequential(layers, 2, x, use_reentrant=use_reentrant)
+    if how == "nested":
+        inner = lambda x: tools.checkpoint(layers, x, use_reentrant=use_reentrant)  # noqa: E731
+        return tools.checkpoint(lambda x: inner(x).sin(), x, use_reentrant=False)
+    if how == "to the end":
+        with tools.set_checkpoint_early_stop(False):
+            return tools.checkpoint(layers, x, use_reentrant=use_reentrant)
+    kept = [torch.ops.aten.tanh.default]
+    return tools.checkpoint(
+        layers,
+        x,
+        use_reentrant=use_reentrant,
+        context_fn=lambda: tools.create_selective_checkpoint_contexts(kept),
+    )
+
+
+def own_function_under_autocast(x=spread((n, 2)), *, cast_inputs=(None, torch.float32)):
+    class Square(torch.autograd.Function):
+        @staticmethod
+        @torch.amp.custom_fwd(device_type=x.device.type, cast_inputs=cast_inputs)
+        def forward(context, x):
+            context.save_for_backward(x)
+            return x @ x.t()
+
+        @staticmethod
+        @torch.amp.custom_bwd(device_type=x.device.type)
+        def backward(context, gradient):
+            return (gradient + gradient.t()) @ context.saved_tensors[0]
+
+    with torch.autocast(x.device.type, torch.bfloat16):
+        return Square.apply(x)
+
+
+def foreach_of_three(
+    x=positive(shape),
+    y=positive((m,)),
+    *,
+    name=("addcmul", "addcdiv", "lerp"),
+    ending=("", "_"),
+    value=(0.5, [0.5, 2], torch.tensor([0.5, 2])),
+):
+    tensors, others = [x.clone(), y.clone()], [x + 1, y + 1]
+    rest = [others, value] if name == "lerp" else [others, others, value]
+    return getattr(torch, f"_foreach_{name}{ending}")(tensors, *rest), tensors

@@ -130,3 +130,46 @@ def collated(
     batch_size=(2, None),
 ):
     return list(data.DataLoader([hold(item)] * 2, batch_size))
+
+
+def own_pipe():
+    global Sharded  # so that it can be pickled
+
+    class Sharded(data.IterDataPipe):
+        count, index = 1, 0
+
+        def __iter__(self):
+            return iter(range(self.index, 7, self.count))
+
+        def is_shardable(self):
+            return True
+
+        def apply_sharding(self, count, index):
+            self.count, self.index = count, index
+
+    return Sharded()
+
+
+def piped(
+    *,
+    then=(
+        lambda pipe: pipe.map(abs).filter(bool).batch(2).unbatch(),
+        lambda pipe: pipe.zip(own_pipe().concat(own_pipe())),
+        lambda pipe: pipe.fork(2)[1],
+        lambda pipe: pipe.demux(2, bool)[1].mux(own_pipe()),
+        lambda pipe: pipe.batch(3).collate(),
+        lambda pipe: pipe.sharding_filter(),
+        lambda pipe: own_pipe(),
+    ),
+    workers=(0, 2),
+):
+    pipe = then(data.datapipes.iter.IterableWrapper(range(7)))
+    return list(data.DataLoader(pipe, batch_size=None, num_workers=workers))
+
+
+def converted_by_default(
+    *,
+    convert=(data.dataloader.default_collate, lambda batch: data.default_convert(batch)),
+    batch=([1, 2], [np.ones(2)], [Pair(1, "a")], [{"a": [1.5]}], [b"a"], [np.bool_(True)]),
+):
+    return convert(batch)

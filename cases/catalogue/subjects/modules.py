@@ -302,3 +302,141 @@ def dot_product_attention(
     if hiding and "bool" in hiding:
         allowed = ~allowed
     return F.scaled_dot_product_attention(x, key, value, allowed, **options)
+
+
+def lazy(
+    *,
+    kind=(
+        "LazyConv1d",
+        "LazyConv2d",
+        "LazyConv3d",
+        "LazyConvTranspose1d",
+        "LazyConvTranspose2d",
+        "LazyConvTranspose3d",
+        "LazyBatchNorm1d",
+        "LazyBatchNorm2d",
+        "LazyBatchNorm3d",
+        "LazyInstanceNorm1d",
+        "LazyInstanceNorm2d",
+        "LazyInstanceNorm3d",
+    ),
+    first=(
+        lambda layer: layer,
+        copy.deepcopy,
+        lambda layer: layer.double().float(),
+        lambda layer: layer.load_state_dict(layer.state_dict()) and layer,
+    ),
+):
+    layer = first(getattr(nn, kind)(*([2, 1] if "Conv" in kind else [])))
+    return layer(ramp(2, 3, *[2] * int(kind[-2])).sin()), type(layer).__name__
+
+
+def made_without_numbers(
+    *,
+    make=LAYERS,
+    fill=(
+        lambda model, state: model.load_state_dict(state, assign=True),
+        lambda model, state: model.to_empty(device="cpu").load_state_dict(state),
+    ),
+):
+    state = make().state_dict()
+    with torch.device("meta"):
+        model = make()
+    fill(model, state)
+    return model(ramp(2, 4, 4).sin())
+
+
+def rebuilt(
+    *,
+    change=(
+        lambda model: nn.utils.convert_conv2d_weight_memory_format(model, torch.channels_last),
+        lambda model: nn.utils.convert_conv3d_weight_memory_format(model, torch.channels_last_3d),
+        lambda model: nn.SyncBatchNorm.convert_sync_batchnorm(model),
+        lambda model: torch.func.replace_all_batch_norm_modules_(model),
+        lambda model: nn.utils.fuse_conv_bn_eval(*model.eval()),
+        lambda model: model.apply(lambda each: each.zero_grad()).bfloat16().float(),
+        lambda model: model.set_submodule("1", nn.Tanh()) or model,
+        lambda model: model.append(nn.utils.skip_init(nn.LayerNorm, 2, elementwise_affine=False)),
+        lambda model: setattr(model, "kept", nn.Buffer(ramp())) or model,
+    ),
+    training=(False, True),
+):
+    model = change(nn.Sequential(nn.Conv2d(2, 2, 1), nn.BatchNorm2d(2))).train(training)
+    return model(ramp(2, 2, 2, 2).sin()), list(model.state_dict())
+
+
+def state_handled(
+    *,
+    how=("by hooks", "with extra state", "with tied weights", "as variables", "in part"),
+    swap=(False, True),
+):
+    class Counted(nn.Linear):
+        def get_extra_state(self):
+            return {"count": 3}
+
+        def set_extra_state(self, state):
+            self.bias.data.fill_(state["count"])
+
+    model = nn.Sequential(nn.Linear(2, 2), (Counted if "extra" in how else nn.Linear)(2, 2))
+    if how == "by hooks":
+        model[0].register_state_dict_pre_hook(lambda layer, *_: layer.bias.data.zero_())
+        model.register_load_state_dict_post_hook(lambda _, keys: keys.missing_keys.clear())
+    if how == "with tied weights":
+        model[1].weight = model[0].weight
+    state = model.state_dict(keep_vars=how == "as variables")
+    if how == "in part":
+        state["other"] = state.pop("0.bias")
+    if swap:
+        torch.__future__.set_swap_module_params_on_conversion(True)
+    try:
+        keys = copy.deepcopy(model).load_state_dict(state, strict=how != "in part")
+        return tuple(keys), dict(copy.deepcopy(model).double().named_parameters())
+    finally:
+        if swap:
+            torch.__future__.set_swap_module_params_on_conversion(False)
+
+
+def parametrization_handled(*, then=("cached", "removed", "assigned", "transferred", "saved")):
+    from torch.nn.utils import parametrize
+
+    layer, other = nn.utils.parametrizations.weight_norm(nn.Linear(4, 4)), nn.Linear(4, 4)
+    if then == "removed":
+        parametrize.remove_parametrizations(layer, "weight")
+    if then == "assigned":
+        layer.weight = ramp(4, 4)
+    if then == "transferred":
+        layer = parametrize.transfer_parametrizations_and_params(layer, other)
+    if then == "saved":
+        layer.load_state_dict(nn.utils.weight_norm(other).state_dict())
+    with parametrize.cached():
+        kind = parametrize.type_before_parametrizations(layer).__name__
+        return layer(ramp()), parametrize.is_parametrized(layer), kind
+
+
+def pruned_otherwise(*, how=("globally", "by a mask", "twice", "at random")):
+    from torch.nn.utils import prune
+
+    layer = prune.identity(nn.Linear(4, 3), "weight") if how == "twice" else nn.Linear(4, 3)
+    if how == "by a mask":
+        prune.custom_from_mask(layer, "weight", ramp(3, 4) > 0)
+    elif how == "at random":
+        prune.random_structured(layer, "weight", 1, dim=1)
+    else:
+        both = [(layer, "weight"), (layer, "bias")]
+        prune.global_unstructured(both, prune.L1Unstructured, amount=0.5)
+    return layer(ramp()), prune.is_pruned(layer)
+
+
+def packed_and_unpacked(
+    x=spread((n, c)),
+    y=spread((m, c)),
+    *,
+    then=(
+        lambda packed: tuple(packed),
+        lambda packed: nn.utils.rnn.unpack_sequence(packed),
+        lambda packed: nn.utils.rnn.unpad_sequence(*nn.utils.rnn.pad_packed_sequence(packed)),
+        lambda packed: packed.double().to("cpu").data,
+        lambda packed: pickle.loads(pickle.dumps(packed._replace(data=packed.data.detach()))).data,
+    ),
+):
+    return then(nn.utils.rnn.pack_sequence([x, y], enforce_sorted=False))

@@ -144,3 +144,48 @@ def scaled_gradients(*, overflow=(False, True), fused=(None, True), unscaled=(Fa
         scaler.step(optimizer)
         scaler.update()
     return weight.detach(), scaler.get_scale()
+
+
+def averaged_otherwise(*, average=("get_swa_multi_avg_fn", "get_swa_avg_fn", "get_ema_avg_fn")):
+    tools = torch.optim.swa_utils
+    model = nn.Linear(2, 3)
+    keyword = "multi_avg_fn" if "multi" in average else "avg_fn"
+    averaged = tools.AveragedModel(model, **{keyword: getattr(tools, average)()})
+    optimizer = torch.optim.SGD(model.parameters(), lr=1.0)
+    scheduler = tools.SWALR(optimizer, 0.1, anneal_epochs=2)
+    for _ in range(3):
+        model(torch.ones(2)).sum().backward()
+        optimizer.step()
+        scheduler.step()
+        averaged.update_parameters(model)
+    return dict(averaged.state_dict())
+
+
+def own_optimizer(
+    *, how=("plainly", "by a copy", "from its state", "with hooks", "under its own scheduler")
+):
+    class Signed(torch.optim.Optimizer):
+        def step(self, closure=None):
+            for group in self.param_groups:
+                for each in group["params"]:
+                    self.state[each]["count"] = self.state[each].get("count", 0) + 1
+                    each.data -= group["lr"] * self.state[each]["count"]
+
+    class Halving(torch.optim.lr_scheduler._LRScheduler):
+        def get_lr(self):
+            return [rate / 2**self.last_epoch for rate in self.base_lrs]
+
+    optimizer, told = Signed([nn.Parameter(torch.ones(2))], {"lr": 0.5}), []
+    scheduler = Halving(optimizer) if "scheduler" in how else None
+    if how == "with hooks":
+        optimizer.register_step_pre_hook(lambda *_: told.append("before"))
+        optimizer.register_step_post_hook(lambda *_: told.append("after"))
+    for _ in range(2):
+        optimizer.step()
+        if scheduler:
+            scheduler.step()
+        if how == "by a copy":
+            optimizer = copy.deepcopy(optimizer)
+        if how == "from its state":
+            optimizer.load_state_dict(through_a_file(optimizer.state_dict()))
+    return optimizer.param_groups[0]["params"][0].detach(), told

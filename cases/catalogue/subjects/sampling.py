@@ -1,5 +1,8 @@
 """Random sampling and distributions. A changed stream of numbers is a finding too."""
 
+import copy
+import pickle
+
 import torch
 import torch.nn as nn
 import torch.nn.functional as F
@@ -58,7 +61,7 @@ def normal(x=spread(shape), y=positive(shape)):
     return torch.normal(x, y)
 
 
-def multinomial(x=positive((n, m)), *, count=(1, 2, 50), replacement=(False, True)):
+def multinomial(x=positive((n, m)), *, count=(1, 2, 4, 50), replacement=(False, True)):
     return torch.multinomial(x, count, replacement)
 
 
@@ -284,3 +287,62 @@ def by_a_transform(
     ),
 ):
     return ask(make(torch.distributions), x)
+
+
+def by_a_rarer_transform(
+    x=fractions((3, 3)),
+    *,
+    make=(
+        lambda kinds: kinds.AbsTransform(),
+        lambda kinds: kinds.SoftmaxTransform(),
+        lambda kinds: kinds.LowerCholeskyTransform(),
+        lambda kinds: kinds.PositiveDefiniteTransform(),
+        lambda kinds: kinds.ReshapeTransform((3, 3), (9,)),
+        lambda kinds: kinds.IndependentTransform(kinds.ExpTransform(), 1),
+        lambda kinds: kinds.StackTransform([kinds.ExpTransform()] * 3, -1),
+        lambda kinds: kinds.CatTransform(
+            [kinds.ExpTransform(), kinds.identity_transform], 0, [1, 2]
+        ),
+        lambda kinds: kinds.CumulativeDistributionTransform(kinds.Normal(0.0, 1.0)),
+        lambda kinds: kinds.transform_to(kinds.constraints.simplex),
+    ),
+    ask=(lambda t, x: t(x), lambda t, x: t.inv(x), lambda t, x: t.log_abs_det_jacobian(x, t(x))),
+):
+    return ask(make(torch.distributions), x)
+
+
+def from_numbers(
+    *,
+    make=(
+        lambda kinds: kinds.Normal(0, 1),
+        lambda kinds: kinds.Uniform(0, torch.tensor([1.0, 2.0])),
+        lambda kinds: kinds.Beta(0.5, 2),
+        lambda kinds: kinds.Poisson(0.0),
+        lambda kinds: kinds.Bernoulli(logits=float("-inf")),
+        lambda kinds: kinds.Categorical(logits=torch.tensor([0.0, float("-inf")])),
+        lambda kinds: kinds.Gamma(2.0, 1.0, validate_args=False),
+        lambda kinds: kinds.GeneralizedPareto(0.0, 1.0, 0.25),
+    ),
+    then=(lambda d: d, copy.deepcopy, lambda d: pickle.loads(pickle.dumps(d))),
+    ask=QUERIES,
+):
+    return ask(then(make(torch.distributions)))
+
+
+def own_distribution(*, ask=QUERIES):
+    class Point(torch.distributions.Distribution):
+        arg_constraints = {}  # noqa: RUF012
+        mean = torch.ones(2)
+
+        def rsample(self, sample_shape=()):
+            return self.mean.expand(*sample_shape, 2)
+
+        def log_prob(self, value):
+            return -(value - self.mean).abs()
+
+    torch.distributions.register_kl(Point, Point)(lambda p, q: p.mean - q.mean)
+    return ask(Point(torch.Size([2])))
+
+
+def gain(*, after=("relu", "tanh", "leaky_relu", "selu", "conv2d"), slope=(None, 0.2, 1)):
+    return nn.init.calculate_gain(after, slope) * nn.init.ones_(torch.empty(1))

@@ -282,19 +282,3 @@ def changed_through_a_view(x=spread(shape), y=spread((1,)), *, view=INDICES):
 
 def as_parameter(x=spread(shape), *, how=(copy.deepcopy, repr, torch.clone, nn.Parameter.detach)):
     return how(nn.Parameter(x.detach(), requires_grad=x.requires_grad))
-
-
-def quantized(
-    x=spread(shape), *, dtype=(torch.quint8, torch.qint8), then=(torch.relu, torch.clone)
-):
-    return then(torch.quantize_per_tensor(x.detach(), 0.125, 3, dtype)).dequantize()
-
-
-def nested(
-    x=spread((n, c)),
-    y=spread((m, c)),
-    *,
-    options=({}, {"layout": getattr(torch, "jagged", None)}),
-    then=(torch.relu, lambda t: t * t, lambda t: t.softmax(-1), lambda t: t.sum(-1, keepdim=True)),
-):
-    return then(torch.nested.as_nested_tensor([x, y], **options)).unbind()

@@ -6,9 +6,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from torchcases.model.table import Table
-from torchcases.util.files import read_text
+from torchcases.util.files import bundled, read_text
+from torchcases.variants.catalogue import FOLDER, Catalogue
 
 FILE = "parameters.toml"
+
+
+def values_of(catalogue: Catalogue) -> dict[str, tuple[str, ...]]:
+    """Those of its own file, or else the built-in ones."""
+    own = catalogue.folder / FILE
+    return read_values(own if own.is_file() else bundled("cases") / FOLDER / FILE)
 
 
 def read_values(path: Path) -> dict[str, tuple[str, ...]]:

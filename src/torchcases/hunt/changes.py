@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from torchcases.hunt.programs import READING
@@ -89,6 +90,7 @@ def change_between(
     return (bad.outcome == "ok" and _of_warnings(good, bad)) or differing or None
 
 
+@lru_cache(maxsize=4096)
 def gist_of(message: str) -> str:
     return squeeze(_PARTICULARS.sub("", UNSTABLE.sub("", cause(message))))[:_GIST]
 

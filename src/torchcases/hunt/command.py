@@ -32,9 +32,9 @@ from torchcases.model.devices import CPU
 from torchcases.model.matrix import Matrix
 from torchcases.model.shard import Shard
 from torchcases.reduce.direct.description import ANY_DEVICE
-from torchcases.util.files import bundled, require_writable, write_text
+from torchcases.util.files import require_writable, write_text
 from torchcases.util.text import printable
-from torchcases.variants.catalogue import FOLDER, Catalogue
+from torchcases.variants.catalogue import Catalogue
 
 DEFAULT_DRAWS = 750
 _SECONDS_BETWEEN_LINES = 30
@@ -61,8 +61,7 @@ def hunt(request: HuntRequest, catalogue: Catalogue, engine: Engine, matrix: Mat
         raise UsageError("there is nothing to compare with. Add --good, or --device cuda.")
     device = engine.device if request.good else ANY_DEVICE
     subjects = selected(subjects_of(catalogue, device), request.keyword, request.shard)
-    own = catalogue.folder / arguments.FILE
-    values = arguments.read_values(own if own.is_file() else bundled("cases") / FOLDER / own.name)
+    values = arguments.values_of(catalogue)
     ruled = rulings.read_rulings(catalogue.folder / rulings.FILE)
     earlier = HuntReport.read(request.again).failing(strict=request.strict) if request.again else []
     if request.json:

@@ -42,6 +42,7 @@ EQUAL, SAME = "equal to the first", "the first itself"
 
 STRIDES = ("transposed({})", "sliced({})", "channels_last({})")
 RARE_STRIDES = ("ends_transposed({})", "at_an_offset({})")
+ONE_NUMBER = "one_number({})"
 EXPANDED, NUMBER, META = "expanded({})", "{}.item()", "{}.to('meta')"
 CONJUGATED: Choices = ((DTYPE, "complex64"), (LAYOUT, "lazily_conjugated({})"))
 FOR_FLOATS = (
@@ -50,7 +51,7 @@ FOR_FLOATS = (
 )
 RARE_LAYOUTS = (*FOR_FLOATS, "{}.as_subclass(Subclass)", META)
 FROM_NUMPY = "torch.from_numpy({}.numpy())"
-UPSTREAMS = ("transposed", "expanded", "sliced", "channels_last")
+UPSTREAMS = ("transposed", "one_number", "expanded", "sliced", "channels_last")
 
 FORWARD_MODE = "in_forward_mode"
 DERIVATIVES = ("differentiated", FORWARD_MODE)
@@ -68,12 +69,16 @@ SLOW_CONTEXTS = (
 # A function of `subjects/` calls its parameter of this name on what is to be compiled.
 COMPILER = "compiled"
 
-# A draw with one of these in a value may be rounded to that precision on the way. The coarsest
-# comes first. Each has the tolerance, and the share by which a nudge moves the inputs.
+# A draw with one of these in a value, or in its subject's name, may be rounded to that precision on
+# the way. The coarsest comes first. Each has the tolerance, and the share by which a nudge moves
+# the inputs.
 _PRECISIONS = {
     "bfloat16": (1e-1, 1.6e-2),
     "autocast": (1e-1, 1.6e-2),
     "quantiz": (1e-1, 1.6e-2),
+    "Muon": (1e-1, 1.6e-2),
+    "float8": (1e-1, 1.6e-2),
+    "complex32": (2e-2, 2e-3),
     "float16": (2e-2, 2e-3),
     "half(": (2e-2, 2e-3),
 }

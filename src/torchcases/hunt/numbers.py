@@ -13,6 +13,7 @@ _DOUBLE = "a plain call in float64"
 _NUDGES = 4
 _STEP = 1e-6
 _CLOSER = 3  # a side is right if it is so many times closer to the truth than the other
+_MARGIN = 2  # on the ratio of a dtype's rounding to its tolerance
 _LARGEST = {"torch.float16": 65504.0, "torch.float64": math.inf, "torch.complex128": math.inf}
 _LARGEST_FLOAT = 3.39e38
 # These change how a result is computed, and not what it should be.
@@ -107,11 +108,19 @@ def judged(suspect: Suspect, on_good: Notes, on_bad: Notes) -> NumberVerdict:
             else not _gap(one, other)
         )
 
+    def is_right(one: float) -> bool:
+        """An error that is small only beside the other build's is rounding too."""
+        tolerance, share = factors.precision_of(choices)
+        allowed = _MARGIN * share / tolerance * _gap(good, bad)
+        return is_near(one, truth) and _gap(one, truth) <= allowed
+
     truth, witness = _truth(on_good, on_bad, is_near(on_good["control"], on_bad["control"]))
     if not (math.isfinite(good) and math.isfinite(bad)):
         overflows = truth is not None and not abs(truth) < _LARGEST.get(
             found["dtype"], _LARGEST_FLOAT
         )
+        if is_float and not overflows and _is_new_overflow(suspect, on_good):
+            return NumberVerdict(Verdict.CHANGED, "it now overflows on the way to a finite answer")
         if factors.is_extreme(choices) or overflows or math.isfinite(good) == math.isfinite(bad):
             return _CONVENTION
     moved = [value for key, value in on_good.items() if key.startswith("nudged")]
@@ -125,9 +134,9 @@ def judged(suspect: Suspect, on_good: Notes, on_bad: Notes) -> NumberVerdict:
             return _CONVENTION
         if math.isfinite(good) and math.isfinite(bad):
             return NumberVerdict(Verdict.CHANGED, "the answer jumps there, as at a kink or a tie")
-    if is_near(good, truth) and _gap(bad, truth) > _CLOSER * _gap(good, truth):
+    if is_right(good) and _gap(bad, truth) > _CLOSER * _gap(good, truth):
         return NumberVerdict(Verdict.REGRESSION, f"{witness} gives {truth:.7g}")
-    if is_near(bad, truth) and _gap(good, truth) > _CLOSER * _gap(bad, truth):
+    if is_right(bad) and _gap(good, truth) > _CLOSER * _gap(bad, truth):
         return NumberVerdict(Verdict.RESOLVED, f"{witness} gives {truth:.7g}")
     if math.isfinite(good) != math.isfinite(bad):
         verdict = Verdict.REGRESSION if math.isfinite(good) else Verdict.RESOLVED
@@ -139,6 +148,16 @@ def judged(suspect: Suspect, on_good: Notes, on_bad: Notes) -> NumberVerdict:
     if factors.is_extreme(choices):
         return _CONVENTION
     return NumberVerdict(Verdict.CHANGED, "nothing tells which is right")
+
+
+def _is_new_overflow(suspect: Suspect, on_good: Notes) -> bool:
+    """The operands are far apart in size, and the good build stays finite however it is nudged."""
+    choices = suspect.draw.choices
+    others = tuple(each for each in choices if each not in factors.FAR_APART)
+    if others == choices or factors.is_extreme(others):
+        return False
+    steady = (value for key, value in on_good.items() if key.startswith(("nudged", "again")))
+    return all(each is not None and math.isfinite(each) for each in steady)
 
 
 def _truth(on_good: Notes, on_bad: Notes, controls_agree: bool) -> tuple[float | None, str]:

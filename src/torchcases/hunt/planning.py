@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate, combinations, cycle, islice
 
 from torchcases.hunt import factors
@@ -12,7 +12,7 @@ from torchcases.hunt.programs import Draw
 from torchcases.hunt.space import Space
 
 _SEEDS = 16  # for the numbers of a draw. Few, so that a build compiles each statement once.
-_DRAWS_PER_SLOW_ONE = 250
+DRAWS_PER_SLOW_ONE = 250
 _RARE_WEIGHT = 0.35
 _RESCUE_SHARE = 8  # one draw in so many looks for company in which a refused step is accepted
 _SIZES = (2, 3, 3, 4, 4, 5, 5, 6)  # steps in one draw
@@ -27,7 +27,7 @@ class Planner:
 
     def __init__(self, space: Space, seed: str, draws: int) -> None:
         self._space, self._random = space, random.Random(seed)
-        self._slow = draws // _DRAWS_PER_SLOW_ONE if space.slow else 0
+        self._slow = draws // DRAWS_PER_SLOW_ONE if space.slow else 0
         self._left = draws - self._slow
         self._made: dict[Choices, _Steps] = {}
         self._accepted: list[Choices] = []
@@ -135,6 +135,7 @@ def _overlap(axis: str, other: str) -> bool:
     return axis == other or axis.startswith(f"{other} of ") or other.startswith(f"{axis} of ")
 
 
+@lru_cache(maxsize=2**16)
 def _clashes(step: Choices, other: Choices) -> bool:
     return any(_overlap(axis, taken) for axis, _ in step for taken, _ in other)
 

@@ -159,7 +159,7 @@ class Programs:
         contexts = [chosen[axis] for axis in factors.WRAPPERS if axis in chosen]
         if self.device != "cpu" and not self.subject.spellings[self.spelling_of(draw)].is_api:
             contexts.insert(0, "on_the_device")
-        slack = factors.slack_of(draw.choices)
+        slack = factors.slack_of(((factors.API, self.subject.name), *draw.choices))
         if self.device == ANY_DEVICE:
             slack["ignored"] = ("device", "stride", "storage")
         return Program(

@@ -142,6 +142,8 @@ class _ScriptWriter:
         if not outputs:
             raise Unwritable("it has no backward")
         layout = self._program.upstream
+        if layout == "one_number":
+            how = "sum"
         return tuple(
             (name, None)
             if how == "sum"

@@ -97,7 +97,7 @@ def _for_all() -> Iterator[Choices]:
     yield from _steps(factors.SHAPE, factors.SHAPES_OF_ALL)
     yield from _steps(factors.VALUES, factors.VALUES_OF_ALL)
     yield (factors.AT_LIMITS,)
-    yield from _steps(factors.LAYOUT, [*factors.STRIDES, factors.EXPANDED])
+    yield from _steps(factors.LAYOUT, [*factors.STRIDES, factors.EXPANDED, factors.ONE_NUMBER])
     yield from _steps(factors.GRADIENTS, ["none"])
     yield from _steps(factors.UPSTREAM, factors.UPSTREAMS[:2])
     yield from _steps(factors.DERIVATIVE, factors.DERIVATIVES)

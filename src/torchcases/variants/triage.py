@@ -120,12 +120,12 @@ class Triage:
         return wildcards(pattern for drop in later for pattern in drop.patterns)
 
 
-def exclusions(catalogue: Path) -> dict[str, re.Pattern[str]]:
-    """For each reason, the APIs that have no entry because of it."""
+def exclusions(catalogue: Path, kind: str = "excluded") -> dict[str, re.Pattern[str]]:
+    """For each reason, the APIs that have no entry because of it, or that are `undrawn`."""
     top = _read(catalogue / "excluded.toml")
-    top.allow(["excluded"])
+    top.allow(["excluded", "undrawn"])
     found = {}
-    for table in top.tables("excluded"):
+    for table in top.tables(kind):
         table.allow(["reason", "apis"])
         table.require("reason", '"It computes nothing."')
         table.require("apis", '["torch.set_*"]')

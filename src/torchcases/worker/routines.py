@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import inspect
+import json
 import os
 from typing import Any
 
@@ -20,6 +22,14 @@ _CLASSES = {
     "optim": "torch.optim",
     "optim.lr_scheduler": "torch.optim.lr_scheduler",
 }
+# These have no entries, and only a hunt reaches them.
+NAMESPACES = (
+    *("nn.init", "nn.attention", "nn.utils.rnn", "nn.utils.prune", "nn.utils.parametrize"),
+    *("nn.utils.parametrizations", "distributions", "func", "autograd", "autograd.functional"),
+    *("autograd.forward_ad", "autograd.graph", "amp", "optim.swa_utils", "utils.data"),
+    *("utils.checkpoint", "sparse", "nested", "masked", "signal.windows", "testing", "export"),
+    "compiler",
+)
 
 
 def public(prefix: str, holder: Any, is_wanted: Any) -> list[str]:
@@ -42,6 +52,19 @@ def routines() -> list[str]:
     return found
 
 
+def namespace_members() -> list[str]:
+    found = []
+    for prefix in NAMESPACES:
+        with contextlib.suppress(ImportError):
+            holder = importlib.import_module(f"torch.{prefix}")
+            for name in getattr(holder, "__all__", dir(holder)):
+                thing = getattr(holder, name, None)
+                is_own = str(getattr(thing, "__module__", "")).startswith("torch")
+                if callable(thing) and is_own and not name.startswith("_"):
+                    found.append(f"{prefix}.{name}")
+    return found
+
+
 if __name__ == "__main__":
     with open(os.environ["TORCHCASES_ROUTINES"], "w") as file:
-        file.write("\n".join(routines()))
+        json.dump([routines(), namespace_members()], file)
