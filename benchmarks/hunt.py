@@ -1,7 +1,7 @@
 """Time a hunt's eager draws against the same calls in a plain loop. `nox -s bench` runs this.
 
-A build is hunted against itself, and each call that it makes on either side is noted. The plain loop
-then makes those calls, with their tensors and their backward, and looks at nothing. Both are
+A build is hunted against itself, and each call that it makes on either side is noted. The plain
+loop then makes those calls, with their tensors and their backward, and looks at nothing. Both are
 measured in processor time, the host's included.
 """
 

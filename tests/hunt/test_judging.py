@@ -37,6 +37,7 @@ def differing(of="result", fact="number", good=1.0, bad=2.0):
         (REFUSES, CRASH, "crash"),
         (CRASH, OK, None),
         (REFUSES, OK, "accepts"),
+        (BuildAnswer("raises", "forward", "AttributeError", "no such API"), OK, None),
         (REFUSES, FAILS_LATER, "accepts"),
         (FAILS_LATER, OK, "accepts"),
         (BuildAnswer("raises", "set-up"), OK, None),

@@ -54,3 +54,5 @@ def test_a_question_of_ones_own_can_use_the_built_in_catalogue(cli, new_build, t
 def test_every_public_routine_has_an_entry_or_an_exclusion(cli, new_build):
     done = cli("coverage", "--python", new_build.python)
     assert done.returncode == 0, done.output
+    _, lacking = done.stdout.split("Neither drawn nor excluded: ")
+    assert [each for each in lacking.split(", ") if "(" in each] == []  # parameters

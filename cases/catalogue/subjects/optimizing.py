@@ -77,11 +77,12 @@ def schedulers(
         "first in a sequence",
         "second in a sequence",
         "chained",
-        "chained in a sequence",
+        "chained, first in a sequence",
+        "chained, second in a sequence",
     ),
     groups=(1, 2),
     rate=(1.0, torch.tensor(1.0), np.float64(1.0), 1),
-    resumed=("no", "from its state", "from a file", "by a copy"),
+    resumed=("no", "from its state", "from a file", "by a copy", "by last_epoch"),
     stepped=("plainly", "by epoch", "by a metric"),
     **arguments,
 ):
@@ -103,6 +104,8 @@ def schedulers(
     for epoch in range(8):
         if epoch == 4 and resumed == "by a copy":
             optimizer, scheduler = copy.deepcopy((optimizer, scheduler))
+        elif epoch == 4 and resumed == "by last_epoch":
+            scheduler = API(optimizer, **arguments, last_epoch=epoch - 1)
         elif epoch == 4 and resumed != "no":
             states = optimizer.state_dict(), scheduler.state_dict()
             optimizer, scheduler = build()

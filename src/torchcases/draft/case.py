@@ -19,6 +19,7 @@ from torchcases.util.text import shorten
 
 _DEVICE = 'device = sys.argv[1] if len(sys.argv) > 1 else "cpu"'
 _GPU = r"""["']cuda(?::0)?["']"""
+_ASSERTION = re.compile(r"^assert ", re.M)
 _CHECK = "# TODO: assert the correct result, against a closed form, numpy or float64."
 
 
@@ -87,7 +88,7 @@ def _notes(paste: Paste, choice: ChosenCode) -> Iterator[str]:
         yield f"The post lacks part of its code. It uses names that it never defines: {listed}."
     for snippet in damaged:
         yield f"{_unrepaired(snippet)} It is at the end of repro.py, as comments."
-    if not paste.error:
+    if not paste.error and not _ASSERTION.search(code):
         yield "The post lacks an error message. If a result is wrong, assert the right one."
     if choice.remedy:
         yield f"fixed.py has the code that {_place(choice.remedy)} offers as a fix. Check it."
@@ -161,7 +162,8 @@ def _script(code: str, statement: str = "") -> str:
     if not body:
         body = "# TODO: the fewest lines that show the problem."
         body += f" The report's traceback points at:\n# {statement}" if statement else ""
-    parts = [future, standard, own + imports, [] if has_device else [_DEVICE], [body], [_CHECK]]
+    check = [] if _ASSERTION.search(body) else [_CHECK]
+    parts = [future, standard, own + imports, [] if has_device else [_DEVICE], [body], check]
     return "\n\n".join("\n".join(part).strip("\n") for part in parts if part) + "\n"
 
 

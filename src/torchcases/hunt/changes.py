@@ -46,6 +46,7 @@ _PARTICULARS = re.compile(
 )
 # Each name that is gone is a cause of its own.
 _MISSING_NAME = re.compile(r"(?:has no attribute|unexpected keyword argument) ('\w+')")
+_OF_A_NEW_API = ("AttributeError", "ImportError", "ModuleNotFoundError")
 _FROM_A_MATH_LIBRARY = re.compile(r"MKL|\*\* On entry to")
 
 
@@ -79,6 +80,8 @@ def change_between(
     if _STAGES.index(bad.stage) < _STAGES.index(good.stage):
         missing = "".join(_MISSING_NAME.findall(bad.message)[:1])
         return DrawChange(RAISES, f"{bad.type}: {gist_of(bad.message)}{missing}", *said, answers)
+    if good.stage == FORWARD and good.type in _OF_A_NEW_API:
+        return None
     if good.stage == FORWARD:
         gist = f"{bad.stage} {gist_of(good.message)}"
         return DrawChange(ACCEPTS, gist, *said, answers) if bad.has_result else None

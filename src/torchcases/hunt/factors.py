@@ -62,6 +62,10 @@ RARE_CONTEXTS = (
     *("under_half_autocast", "deterministically", "with_double_default", "checkpointed"),
     "under_a_mode",
 )
+WITHOUT_BACKWARD = {
+    *((CONTEXT, "without_gradients"), (CONTEXT, "in_inference_mode"), (GRADIENTS, "none")),
+    *((DTYPE, "int64"), (DTYPE, "uint8"), (DTYPE, "bool"), (DERIVATIVE, FORWARD_MODE)),
+}
 SLOW_CONTEXTS = (
     *("compiled_with_backward", "compiled_for_any_size", "exported_call", "compiled_call"),
     "traced",
@@ -91,8 +95,12 @@ def argument(name: str) -> str:
     return name + _ARGUMENT
 
 
+def is_argument(axis: str) -> bool:
+    return axis.endswith(_ARGUMENT)
+
+
 def arguments_in(chosen: Mapping[str, str]) -> dict[str, str]:
-    return {axis[:-1]: text for axis, text in chosen.items() if axis.endswith(_ARGUMENT)}
+    return {axis[:-1]: text for axis, text in chosen.items() if is_argument(axis)}
 
 
 def of_operand(chosen: Mapping[str, str], axis: str, index: int, default: str) -> str:
@@ -131,7 +139,7 @@ def is_extreme(choices: Choices) -> bool:
 
 def in_words(choices: Choices) -> str:
     texts = (
-        f"{axis}{value}" if axis.endswith(_ARGUMENT) else f"{axis}: {value.replace('{}', 'x')}"
+        f"{axis}{value}" if is_argument(axis) else f"{axis}: {value.replace('{}', 'x')}"
         for axis, value in choices
         if axis not in (API, DIGITS)
     )

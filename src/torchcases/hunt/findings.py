@@ -82,12 +82,22 @@ class Findings:
 
 
 def id_of(judged: Judged, entry: str) -> str:
-    """A message names its own cause, in whichever API. Anything else is told by its entry."""
+    """A message names its own cause, in whichever API. Anything else is told by its entry.
+
+    A subject that is handed functions stands for as many entries.
+    """
     change = judged.change
     is_harmless = change.kind == ACCEPTS and judged.verdict is Verdict.REWORDED
     if change.kind in (RAISES, WARNING) or is_harmless:
-        return f"{change.kind}-{hashlib.sha256(ascii(change.gist).encode()).hexdigest()[:8]}"
+        return f"{change.kind}-{_digest(change.gist)}"
+    values = factors.arguments_in(dict(judged.draw.choices)).values()
+    if functions := [each for each in values if each.startswith("lambda")]:
+        return f"{change.kind}-{entry}-{_digest(functions[0])[:4]}"
     return f"{change.kind}-{entry}"
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(ascii(text).encode()).hexdigest()[:8]
 
 
 def _fails(verdict: Verdict, strict: bool) -> bool:

@@ -58,7 +58,7 @@ class Planner:
         self._tries.update(steps)
         if is_accepted:
             self._successes.update(steps)
-            self._covered.update(combinations(sorted(steps), 2))
+            self._covered.update(_pairs_tried(steps))
 
     def _draws(self, proposed: Iterator[_Steps], most: int) -> list[Draw]:
         draws: list[Draw] = []
@@ -81,7 +81,7 @@ class Planner:
         company = [
             step
             for step in filter(common.__contains__, self._accepted)
-            if step[0][0] in shaping or factors.arguments_in(dict(step)) or step == _WHOLE
+            if step[0][0] in shaping or _is_argument(step) or step == _WHOLE
         ]
         refused = [each for each in self._refused if each in common]
         pairs = [(one, other) for one in refused for other in company if _fits(other, [one])]
@@ -94,6 +94,8 @@ class Planner:
         covered = set(self._covered)
         pairs = [pair for pair in combinations(common, 2) if _fits(pair[0], pair[1:])]
         self._random.shuffle(pairs)
+        # Every subject has the same factors of tensors, and its arguments are its own.
+        pairs.sort(key=lambda pair: not any(map(_is_argument, pair)))
         weights = list(
             accumulate(self._weight(each, each not in common) for each in self._accepted)
         )
@@ -105,7 +107,7 @@ class Planner:
                 fitting = [each for each in drawn if _fits(each, steps)]
                 if fitting:
                     steps.append(max(fitting, key=lambda each: _new_pairs(each, steps, covered)))
-            covered.update(combinations(sorted(steps), 2))
+            covered.update(_pairs_tried(steps))
             yield tuple(steps)
 
     def _weight(self, step: Choices, is_rare: bool) -> float:
@@ -123,6 +125,16 @@ class Planner:
                 if _fits(step, steps):
                     steps.append(step)
             yield tuple(steps)
+
+
+def _is_argument(step: Choices) -> bool:
+    return factors.is_argument(step[0][0])
+
+
+def _pairs_tried(steps: Sequence[Choices]) -> Iterator[tuple[Choices, ...]]:
+    """A step that does away with backward would hide a fault there of any other two."""
+    hiding = {step for step in steps if step[0] in factors.WITHOUT_BACKWARD}
+    return (pair for pair in combinations(sorted(steps), 2) if hiding.issubset(pair))
 
 
 def _fits(step: Choices, others: Sequence[Choices]) -> bool:

@@ -33,7 +33,7 @@ from torchcases.reduce.tree import expression, undefined_names
 from torchcases.variants.template import BACKWARD, FORWARD
 from torchcases.worker.batch import FILLING, OTHER_FILLING
 
-_MOST_VALUES = 40  # of a tensor that is written out
+_MOST_VALUES = 64  # of a tensor that is written out
 _MOST_STATED = 10
 _IMPORTED = frozenset({"torch", "nn", "F", "warnings"})  # by `script_of`
 _SPELT_LAYOUTS = {f"{each}({{}})": each for each in ("transposed", "sliced", "channels_last")}

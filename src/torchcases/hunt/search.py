@@ -18,6 +18,7 @@ _WAVES = 3
 _PER_WAVE = 4  # draws with one signature that are cut down at once
 _MOST_KEPT = 4  # factors. A difference that needs more keeps all that it has.
 _SMALLER = (1, 2, 8, 17, 100, 1000)
+_FEW_ELEMENTS, _RESEEDINGS = 16, 4
 _USUAL_SIZES = {"n": 3, "c": 4, "m": 5}
 
 
@@ -64,10 +65,15 @@ class SubjectSearch:
             for size in sizes.values()
         ]
         shapes = sorted(product(*options), key=lambda each: (each[0] * each[1] * each[2], each))
+        # A small tensor has room for few ties or zeros, so its numbers are drawn several times.
+        seeds = range(suspect.draw.seed, suspect.draw.seed + (1 if is_dear else _RESEEDINGS))
         draws = [
-            suspect.draw.changed(**dict(zip(sizes, map(str, shape), strict=True)), digits=digits)
+            Draw(suspect.draw.choices, seed).changed(
+                **dict(zip(sizes, map(str, shape), strict=True)), digits=digits
+            )
             for shape in (shapes[:1] if is_dear else shapes)
             for digits in ("np.round({}, 1)", "{}")
+            for seed in (seeds if math.prod(shape) <= _FEW_ELEMENTS else seeds[:1])
         ]
         yield from self._alike(
             suspect, draws, self.changes(draws, alone=_needs_own_process(suspect))

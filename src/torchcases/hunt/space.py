@@ -8,6 +8,7 @@ from torchcases.hunt import factors
 from torchcases.hunt.arguments import spellings_of
 from torchcases.hunt.factors import Choices
 from torchcases.hunt.programs import Draw, Programs
+from torchcases.hunt.subjects import Form
 
 _MOST_OPERANDS = 3  # that get factors of their own
 _SIZED_BY = {each: re.compile(rf"\b({each}|shape|image|volume)\b") for each in "ncm"}
@@ -34,7 +35,7 @@ def space_of(programs: Programs, listed: Mapping[str, Sequence[str]]) -> Space:
         *_steps(factors.FORM, list(forms)[1:]),
         *values,
     ]
-    rare, slow = list(respelt), []
+    rare, slow = [*respelt, *_respelt_in_forms(forms)], []
     is_module = spelling.code.startswith("nn.") and spelling.code[3].isupper()
     if is_module:
         common += _steps(factors.MODULE_STATE, [".eval()"])
@@ -73,6 +74,16 @@ def _arguments(
         if name in taken or name not in subject.values:
             respelt += _steps(axis, (each for each in others if each not in own))
     return values, respelt
+
+
+def _respelt_in_forms(forms: Mapping[str, Form]) -> Iterator[Choices]:
+    """An argument that only another form has is respelt in the first such form."""
+    known = set(forms[""].arguments)
+    for label, form in forms.items():
+        for name in (each for each in form.arguments if each not in known):
+            known.add(name)
+            for text in spellings_of(form.arguments[name]):
+                yield (factors.FORM, label), (factors.argument(name), text)
 
 
 def _sizes(inputs: str) -> Iterator[Choices]:
