@@ -1,6 +1,8 @@
 """The settings in which a call can run. Each takes a function and its tensors, and calls it."""
 
+import copy
 import os
+import pickle
 import sys
 import tempfile
 
@@ -122,6 +124,20 @@ def exported_call(function, *tensors):
             return function(*tensors)
 
     return torch.export.export(Model(), tensors).module()(*tensors)
+
+
+def deep_copied(module):
+    return copy.deepcopy(module)
+
+
+def pickled_by_the_good_build(module):
+    return pickle.loads(carried(pickle.dumps(module, 2)))  # noqa: F821
+
+
+def compiled_itself(module, dynamic=False):
+    """In place, so that an entry can still give it its weights."""
+    module.forward = torch.compile(module.forward, backend="aot_eager", dynamic=dynamic)
+    return module
 
 
 def printed_by(function, *tensors):

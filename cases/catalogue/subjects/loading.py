@@ -154,7 +154,7 @@ def piped(
     *,
     then=(
         lambda pipe: pipe.map(abs).filter(bool).batch(2).unbatch(),
-        lambda pipe: pipe.zip(own_pipe().concat(own_pipe())),
+        lambda pipe: pipe.zip(own_pipe().concat(type(pipe)([9]))),
         lambda pipe: pipe.fork(2)[1],
         lambda pipe: pipe.demux(2, bool)[1].mux(own_pipe()),
         lambda pipe: pipe.batch(3).collate(),

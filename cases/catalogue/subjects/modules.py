@@ -281,13 +281,14 @@ def decoder(
     hiding=MASKS,
     padding=PADDINGS,
     state=("training", "eval", "inference"),
+    pads_memory=(True, False),
 ):
     model = nn.Transformer(4, 2, 1, 1, 8, dropout=0.0, batch_first=True).to(x.dtype)
     model.train(state == "training")
     padding = mask_of(padding, len(y), y.shape[-2])
     masks = {"tgt_mask": mask_of(hiding, x.shape[-2], x.shape[-2]), "src_key_padding_mask": padding}
     with torch.set_grad_enabled(state != "inference"):
-        return model(y, x, memory_key_padding_mask=padding, **masks)
+        return model(y, x, memory_key_padding_mask=padding if pads_memory else None, **masks)
 
 
 def dot_product_attention(

@@ -26,8 +26,8 @@ class CallText:
     def arguments(self) -> dict[str, str]:
         return {**self.positional, **self.keywords}
 
-    def text(self, values: Mapping[str, str], *, by_keyword: bool = False, then: str = "") -> str:
-        """With `values` for those parameters. `then` follows the API's own call."""
+    def text(self, values: Mapping[str, str], *, by_keyword: bool = False, then: str = "{}") -> str:
+        """With `values` for those parameters. `then` has {} for the API's own call."""
         if _PLAIN in values.get("out", ""):
             plain = self.text({name: text for name, text in values.items() if name != "out"})
             values = {**values, "out": values["out"].replace(_PLAIN, plain)}
@@ -36,7 +36,7 @@ class CallText:
             for name, text in {**self.arguments, **values}.items()
             if name in self.positional or name.isidentifier()
         ]
-        return self.around.replace(_MARK, f"{self.callee}({', '.join(given)}){then}")
+        return self.around.replace(_MARK, then.format(f"{self.callee}({', '.join(given)})"))
 
 
 def call_text(

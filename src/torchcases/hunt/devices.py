@@ -14,7 +14,8 @@ _TO_NUMPY = "device type tensor to numpy"
 
 def is_by_design(draw: Draw, change: DrawChange) -> bool:
     on_gpu = change.answers[1]
-    if dict(draw.choices).get(factors.CONTEXT) in _OWN_RULES:
+    chosen = dict(draw.choices)
+    if chosen.get(factors.CONTEXT) in _OWN_RULES or factors.argument("device") in chosen:
         return True
     if change.kind == RAISES:
         is_for_numpy = _TO_NUMPY in on_gpu.message

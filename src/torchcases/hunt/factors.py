@@ -70,6 +70,8 @@ SLOW_CONTEXTS = (
     *("compiled_with_backward", "compiled_for_any_size", "exported_call", "compiled_call"),
     "traced",
 )
+COPIED_MODULES = ("deep_copied({})", "pickled_by_the_good_build({})")
+SLOW_MODULES = ("compiled_itself({})", "compiled_itself({}.eval(), dynamic=True)")
 # A function of `subjects/` calls its parameter of this name on what is to be compiled.
 COMPILER = "compiled"
 
@@ -128,7 +130,8 @@ def slack_of(choices: Choices) -> dict[str, object]:
 
 
 def is_slow(choices: Choices) -> bool:
-    return any(value in SLOW_CONTEXTS or axis == argument(COMPILER) for axis, value in choices)
+    slow = (*SLOW_CONTEXTS, *SLOW_MODULES)
+    return any(value in slow or axis == argument(COMPILER) for axis, value in choices)
 
 
 def is_extreme(choices: Choices) -> bool:

@@ -148,7 +148,7 @@ class Programs:
         call = self.call(self.spelling_of(draw), form, operands)
         spelt = {
             "by_keyword": factors.BY_KEYWORD in chosen,
-            "then": chosen.get(factors.MODULE_STATE, ""),
+            "then": chosen.get(factors.MODULE_STATE, "{}"),
         }
         arrays = (
             f"numbers({each.name})" if each.is_continuous else f"np.array({each.name})"

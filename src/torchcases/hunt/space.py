@@ -38,13 +38,15 @@ def space_of(programs: Programs, listed: Mapping[str, Sequence[str]]) -> Space:
     rare, slow = [*respelt, *_respelt_in_forms(forms)], []
     is_module = spelling.code.startswith("nn.") and spelling.code[3].isupper()
     if is_module:
-        common += _steps(factors.MODULE_STATE, [".eval()"])
+        common += _steps(factors.MODULE_STATE, ["{}.eval()"])
+        rare += _steps(factors.MODULE_STATE, factors.COPIED_MODULES)
+        slow += _steps(factors.MODULE_STATE, factors.SLOW_MODULES)
     if spelling.is_api:
         rare += _steps(factors.BY_KEYWORD, ["all"])
     if kinds:
         common += [*_sizes(default.inputs), *_for_all(), *_for_each(kinds)]
         rare += [*_long_sizes(default.inputs), *_rare(kinds)]
-    # A module's entry builds it in the call, which no one compiles. Whole models stand in for it.
+    # A module's entry builds it in the call, which no one compiles.
     if kinds and not is_module:
         slow += _steps(factors.CONTEXT, factors.SLOW_CONTEXTS)
     return Space(common, rare, slow)
