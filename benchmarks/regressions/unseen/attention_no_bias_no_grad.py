@@ -1,0 +1,6 @@
+import torch
+
+layer = torch.nn.MultiheadAttention(8, 2, dropout=0.1, bias=False, batch_first=True).eval()
+x = torch.rand(2, 3, 8)
+with torch.no_grad():
+    assert layer(x, x, x)[0].shape == x.shape
