@@ -9,7 +9,7 @@ import tempfile
 import torch
 import torch.nn as nn
 
-from catalogue.calls import device, flat
+from catalogue.calls import device, flat, parts
 
 
 def without_gradients(function, *tensors):
@@ -90,7 +90,7 @@ def differentiated(function, *tensors):
     """The gradients, with a graph, so that a backward from them gives a second derivative."""
     outputs = [y for y in flat(function(*tensors)) if getattr(y, "requires_grad", False)]
     leaves = [x for x in tensors if getattr(x, "requires_grad", False)]
-    total = sum((y * y).sum() for y in outputs)
+    total = sum((y * y).sum() for y in parts(outputs))
     return torch.autograd.grad(total, leaves, create_graph=True, allow_unused=True)
 
 

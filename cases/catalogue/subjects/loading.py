@@ -77,6 +77,15 @@ def loader(
     return [list(batches) for _ in range(2)]
 
 
+def subclassed(*, base=("Subset", "ConcatDataset", "TensorDataset", "StackDataset")):
+    class Negated(getattr(data, base)):
+        def __getitem__(self, index):
+            return "own", super().__getitem__(index)
+
+    given = {"Subset": ([1, 2, 3], [0, 2]), "ConcatDataset": ([[1], [2]],)}
+    return list(data.DataLoader(Negated(*given.get(base, [torch.arange(2)])), 2))
+
+
 def sampler(
     *,
     make=(

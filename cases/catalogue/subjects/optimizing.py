@@ -192,3 +192,19 @@ def own_optimizer(
         if how == "from its state":
             optimizer.load_state_dict(through_a_file(optimizer.state_dict()))
     return optimizer.param_groups[0]["params"][0].detach(), told
+
+
+def with_another_default(
+    *,
+    rule=("Adam", "AdamW", "NAdam", "RAdam", "ASGD", "Adagrad", "RMSprop", "SGD"),
+    options=({}, {"foreach": True}, {"fused": True}),
+    default=(torch.float64, torch.bfloat16),
+):
+    weight = nn.Parameter(torch.ones(2))
+    weight.grad = torch.ones(2)
+    torch.set_default_dtype(default)
+    try:
+        getattr(torch.optim, rule)([weight], lr=0.1, **options).step()
+    finally:
+        torch.set_default_dtype(torch.float32)
+    return weight.detach()

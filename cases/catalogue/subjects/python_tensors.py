@@ -234,3 +234,32 @@ def parametrized_module(*, compiled=COMPILERS):
 
 def lazy_module(*, compiled=COMPILERS):
     return compiled(nn.LazyBatchNorm1d())(ramp(3, 2))
+
+
+def written_through(
+    *,
+    compiled=COMPILERS,
+    alias=(
+        lambda x: x.view(x.dtype),
+        lambda x: x.detach(),
+        lambda x: x.contiguous(),
+        lambda x: x.to(x.dtype),
+        lambda x: x.split(1)[0],
+        lambda x: x.diagonal(),
+        lambda x: F.dropout(x + 1, 0.0),
+    ),
+):
+    def f(x):
+        y = alias(x)
+        y[0] = 5
+        return y + 1
+
+    x = ramp(2, 2)
+    return compiled(f)(x), x
+
+
+def out_argument_resized(
+    *, compiled=COMPILERS, function=(torch.sin, torch.all, lambda x, out: torch.cat([x], out=out))
+):
+    out = torch.empty(0, dtype=torch.bool if function is torch.all else torch.float32)
+    return compiled(lambda x, out: function(x, out=out))(ramp(), out), out

@@ -1,5 +1,8 @@
 """torch's global settings, and its tools for looking at a program."""
 
+import pathlib
+import tempfile
+
 import torch
 import torch.nn as nn
 import torch.nn.functional as F
@@ -193,6 +196,15 @@ def profiled(
             some_work()
     events = profile.key_averages()
     return [each.count for each in events if each.key == "mine"], bool(events.table())
+
+
+def profile_written(*, to=("export_chrome_trace", "export_stacks")):
+    with torch.profiler.profile(with_stack=True) as profile:
+        some_work()
+    with tempfile.TemporaryDirectory() as folder:
+        path = pathlib.Path(folder, "profile")
+        getattr(profile, to)(str(path))
+        return "conv2d" in path.read_text()
 
 
 def operations_counted(*, make=(lambda: nn.Linear(4, 2), lambda: nn.Conv1d(4, 2, 3, groups=2))):

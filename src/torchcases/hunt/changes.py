@@ -35,6 +35,13 @@ FACTS = {
     "stride": (MEMORY, "[step for step, size in zip({0}.stride(), {0}.shape) if size > 1]"),
     "storage": (MEMORY, "stored_bytes({})"),
 }
+NO_LONGER_FINITE = "no longer finite"
+_BY_FINITENESS = {
+    (True, True): "finite",
+    (True, False): NO_LONGER_FINITE,
+    (False, True): "now finite",
+    (False, False): "never finite",
+}
 _STAGES = (SET_UP, FORWARD, BACKWARD, "")
 _WIDTH = 240
 _GIST = 70  # characters of a message that tell one cause from another
@@ -112,7 +119,7 @@ def _of_results(answers: tuple[BuildAnswer, BuildAnswer], is_derivative: bool) -
     name, fact, good, bad = found["of"], found["fact"], found["good"], found["bad"]
     is_result = name.startswith("result")
     if fact == NUMBER:
-        kind, gist = VALUE, f"{math.isfinite(good)} {math.isfinite(bad)}"
+        kind, gist = VALUE, _BY_FINITENESS[math.isfinite(good), math.isfinite(bad)]
         good, bad = (
             f"{each:.7g}" if isinstance(each, float) else str(each) for each in (good, bad)
         )

@@ -34,8 +34,8 @@ SHAPES_OF_ONE = ("{}[0]", "{}[:1]", "{}[..., :1]", "{}[..., 0]", "{}.flat[0]")
 NOT_FINITE = ("sprinkled({}, [np.nan])", "sprinkled({}, [np.inf, -np.inf])")
 TINY = "{} * 1e-6"
 VALUES_OF_ALL = ("ties({})", "halves({})", "half_zeros({})", "all_equal({})", TINY, *NOT_FINITE)
-HUGE = "{} * 1e37"
-VALUES_OF_ONE = ("half_zeros({})", "{} * 0", "np.ones_like({})", "-{}", "{} * 1e3", "{} * 1e-3")
+LARGE, HUGE = "{} * 1e3", "{} * 1e37"
+VALUES_OF_ONE = ("half_zeros({})", "{} * 0", "np.ones_like({})", "-{}", LARGE, "{} * 1e-3")
 FAR_APART: Choices = ((f"{VALUES} of 0", HUGE), (f"{VALUES} of 1", "{} * 1e-3"))
 AT_LIMITS: Choice = (f"{LIMITS} of 0", "with_limits({})")
 EQUAL, SAME = "equal to the first", "the first itself"
@@ -125,6 +125,8 @@ def _precision_in(value: str) -> tuple[float, float] | None:
 
 def slack_of(choices: Choices) -> dict[str, object]:
     floor = _FLOOR * 1e-6 if (VALUES, TINY) in choices else _FLOOR
+    if any(value == LARGE for _, value in choices):  # what cancels there leaves a larger error
+        floor *= 1e3
     is_derivative = any(axis == DERIVATIVE for axis, _ in choices)
     return {"tolerance": precision_of(choices)[0], "floor": floor, "only_numbers": is_derivative}
 

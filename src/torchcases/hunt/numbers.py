@@ -71,7 +71,7 @@ def questions(programs: Programs, suspect: Suspect) -> tuple[dict[str, Program],
         operand = name.removesuffix(".grad")
         for side, step in (("left", -_STEP), ("middle", 0), ("right", _STEP)):
             shift = f"{operand} = shifted({operand}, {at}, {step})"
-            good[side] = control.adjusted(shift, note="weighted_sum(upstream)")
+            good[side] = both[side] = control.adjusted(shift, note="weighted_sum(upstream)")
     elif name.startswith("result") and control.reference and not control.contexts:
         expected = f"expected_at(expected, seen, {name!r}, {at})"
         good["reference"] = control.adjusted(f"expected = {control.reference}", note=expected)
@@ -151,24 +151,36 @@ def judged(suspect: Suspect, on_good: Notes, on_bad: Notes) -> NumberVerdict:
 
 
 def _is_new_overflow(suspect: Suspect, on_good: Notes) -> bool:
-    """The operands are far apart in size, and the good build stays finite however it is nudged."""
+    """The operands are far apart in size, and the good build's answer is nowhere near overflow."""
     choices = suspect.draw.choices
     others = tuple(each for each in choices if each not in factors.FAR_APART)
     if others == choices or factors.is_extreme(others):
         return False
     steady = (value for key, value in on_good.items() if key.startswith(("nudged", "again")))
-    return all(each is not None and math.isfinite(each) for each in steady)
+    return all(each is not None and abs(each) < _LARGEST_FLOAT / 1e3 for each in steady)
 
 
 def _truth(on_good: Notes, on_bad: Notes, controls_agree: bool) -> tuple[float | None, str]:
     if controls_agree:
         return on_good["control"], _DOUBLE
-    left, middle, right = (on_good.get(side) for side in ("left", "middle", "right"))
-    if left is not None and middle is not None and right is not None:
-        slopes = (middle - left) / _STEP, (right - middle) / _STEP
-        if math.isclose(*slopes, rel_tol=1e-2, abs_tol=1e-4):
-            return sum(slopes) / 2, "a finite difference"
+    slope, on_other = _slope(on_good), _slope(on_bad)
+    # Where the function itself has changed, each build's gradient may be right for its own.
+    if slope is not None and (on_other is None or _are_one_slope(slope, on_other)):
+        return slope, "a finite difference"
     return on_good.get("reference"), "the reference"
+
+
+def _slope(notes: Notes) -> float | None:
+    """None at a kink."""
+    left, middle, right = (notes.get(side) for side in ("left", "middle", "right"))
+    if left is None or middle is None or right is None:
+        return None
+    slopes = (middle - left) / _STEP, (right - middle) / _STEP
+    return sum(slopes) / 2 if _are_one_slope(*slopes) else None
+
+
+def _are_one_slope(one: float, other: float) -> bool:
+    return math.isclose(one, other, rel_tol=1e-2, abs_tol=1e-4)
 
 
 def _gap(one: float | None, other: float | None) -> float:

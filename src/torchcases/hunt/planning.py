@@ -95,7 +95,7 @@ class Planner:
         pairs = [pair for pair in combinations(common, 2) if _fits(pair[0], pair[1:])]
         self._random.shuffle(pairs)
         # Every subject has the same factors of tensors, and its arguments are its own.
-        pairs.sort(key=lambda pair: not any(map(_is_argument, pair)))
+        pairs.sort(key=lambda pair: -sum(map(_is_argument, pair)))
         weights = list(
             accumulate(self._weight(each, each not in common) for each in self._accepted)
         )

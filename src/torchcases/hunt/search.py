@@ -16,7 +16,7 @@ from torchcases.hunt.sides import SLOW_TIMEOUT, TIMEOUT, BuildAnswer, Sides
 _FEW_DRAWS = 50  # a subject that asks for fewer is slow
 _WAVES = 3
 _PER_WAVE = 4  # draws with one signature that are cut down at once
-_MOST_KEPT = 4  # factors. A difference that needs more keeps all that it has.
+_MOST_KEPT = 3  # factors
 _SMALLER = (1, 2, 8, 17, 100, 1000)
 _FEW_ELEMENTS, _RESEEDINGS = 16, 4
 _USUAL_SIZES = {"n": 3, "c": 4, "m": 5}
@@ -107,7 +107,17 @@ class SubjectSearch:
             changes = iter(self.changes([d for _, draws in parts for d in draws], alone=alone))
             for suspect, draws in parts:
                 own = [next(changes) for _ in draws]
-                yield next(self._alike(suspect, draws, own), suspect)
+                yield next(self._alike(suspect, draws, own), None) or self._one_by_one(suspect)
+
+    def _one_by_one(self, suspect: Suspect) -> Suspect:
+        """For one that needs more factors than were tried together."""
+        if len(suspect.draw.choices) <= _most_kept(suspect) + 1:
+            return suspect
+        for axis, _ in suspect.draw.choices:
+            draws = [suspect.draw.without([axis])]
+            changes = self.changes(draws, alone=_needs_own_process(suspect))
+            suspect = next(self._alike(suspect, draws, changes), suspect)
+        return suspect
 
     def _alike(
         self, suspect: Suspect, draws: Sequence[Draw], changes: Sequence[DrawChange | None]
@@ -151,8 +161,13 @@ def _compare(
 def _parts_of(suspect: Suspect) -> list[Draw]:
     """The draws with some of its choices, the fewest first."""
     choices, seed = suspect.draw
-    most = min(len(choices) - 1, 2 if _is_dear(suspect) else _MOST_KEPT)
+    most = min(len(choices) - 1, _most_kept(suspect))
     return [Draw(part, seed) for size in range(most + 1) for part in combinations(choices, size)]
+
+
+def _most_kept(suspect: Suspect) -> int:
+    """The size of the largest parts of a draw that are all tried."""
+    return 1 if _is_dear(suspect) else _MOST_KEPT
 
 
 def _is_explained(suspect: Suspect, smaller: Sequence[Suspect]) -> bool:
