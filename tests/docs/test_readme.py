@@ -55,6 +55,7 @@ def clone(tmp_path, old_build):
     clone = tmp_path / "clone"
     for name in ("src", "cases/double_vs_float_backward", "cases/catalogue"):
         shutil.copytree(ROOT / name, clone / name)
+    (clone / "cases/catalogue/rulings.toml").unlink(missing_ok=True)  # it names other cases
     for name in ("README.md", "noxfile.py", "pyproject.toml", "cases/tags.txt"):
         shutil.copy(ROOT / name, clone / name)
     question = shutil.copytree(ROOT / "cases/every_value_and_gradient", clone / "cases/every_fft")

@@ -66,6 +66,8 @@ def hunt(request: HuntRequest, catalogue: Catalogue, engine: Engine, matrix: Mat
     earlier = HuntReport.read(request.again).failing(strict=request.strict) if request.again else []
     if request.json:
         require_writable(request.json)
+        if request.json.is_file() and not (request.again and request.again.samefile(request.json)):
+            request.json.unlink()  # an earlier hunt's file must not pass for this one's
     if request.out:
         require_writable(request.out, is_folder=True)
     findings = Findings(strict=request.strict)
