@@ -2,7 +2,8 @@
 
 A build is hunted against itself, and each call that it makes on either side is noted. The plain
 loop then makes those calls, with their tensors and their backward, and looks at nothing. Both are
-measured in processor time, the host's included.
+measured in processor time, the host's included. Last comes the host's memory, also at ten times
+the draws.
 """
 
 import argparse
@@ -12,9 +13,12 @@ import json
 import os
 import resource
 import subprocess
+import sys
 import tempfile
 from collections import defaultdict
 from pathlib import Path
+
+from variants import run_ours
 
 from torchcases.builds.targets import choose_targets
 from torchcases.cli import main as torchcases
@@ -62,7 +66,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--torch", default="default")
     parser.add_argument("--shard", default="1/8")
-    parser.add_argument("--draws", default="750")
+    parser.add_argument("--draws", type=int, default=750)
     args, _ = parser.parse_known_args()
     (target,) = choose_targets([args.torch], [], "cpu", Project().matrix)
     calls, run = defaultdict(list), Side.run
@@ -76,7 +80,7 @@ def main():
     Side.run, planning.DRAWS_PER_SLOW_ONE = noting, 10**9
     with target.acquire() as build, tempfile.TemporaryDirectory() as name:
         scratch, python = Path(name), str(build.python)
-        flags = ["-k", EAGER, "--shard", args.shard, "--draws", args.draws]
+        flags = ["-k", EAGER, "--shard", args.shard, "--draws", str(args.draws)]
         flags += ["--json", str(scratch / "found.json")]
         start = processor_seconds()
         with contextlib.redirect_stdout(io.StringIO()):
@@ -96,9 +100,16 @@ def main():
             subprocess.run(command, env=env, capture_output=True, check=True)
             loop += processor_seconds() - start
 
+        command = [sys.executable, "-m", "torchcases", "hunt", "--good", python, "--bad", python]
+        command += ["-k", EAGER, "--shard", "1/48"]
+        sizes = args.draws, 10 * args.draws
+        peaks = {each: run_ours([*command, "--draws", str(each)])[2] for each in sizes}
+
     print(f"\n{draws} draws on {os.cpu_count()} cores, in processor time for each:")
     print(f"the hunt {ours / draws * 1000:.2f} ms, a plain loop {loop / draws * 1000:.2f} ms")
     print(f"the hunt takes {ours / loop:.2f} times as long")
+    for each, peak in peaks.items():
+        print(f"the host, with --draws {each}: {peak:.0f} MiB at most")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,10 @@
-"""The settings in which a call can run. Each takes a function and its tensors, and calls it."""
+"""The settings in which a call can run, and what may have been done to its module before.
+
+A setting takes a function and its tensors, and calls it.
+"""
 
 import copy
+import io
 import os
 import pickle
 import sys
@@ -124,6 +128,12 @@ def exported_call(function, *tensors):
             return function(*tensors)
 
     return torch.export.export(Model(), tensors).module()(*tensors)
+
+
+def through_bytes(save, load, thing):
+    file = io.BytesIO()
+    save(thing, file)
+    return load(io.BytesIO(file.getvalue()))
 
 
 def deep_copied(module):

@@ -1,7 +1,6 @@
 """Layers and small modules under each of torch's converters."""
 
 import copy
-import io
 from typing import Dict, List, Tuple
 
 import torch
@@ -9,6 +8,7 @@ import torch.nn as nn
 import torch.nn.functional as F
 
 from catalogue.compilers import ramp
+from catalogue.contexts import through_bytes
 
 MOST_DRAWS = 30
 
@@ -63,12 +63,6 @@ MODULES = (
     lambda: nn.TransformerEncoderLayer(4, 2, 4, dropout=0.0, batch_first=True),
     lambda: nn.utils.weight_norm(nn.Linear(4, 4)),
 )
-
-
-def through_bytes(save, load, thing):
-    file = io.BytesIO()
-    save(thing, file)
-    return load(io.BytesIO(file.getvalue()))
 
 
 def scripted(

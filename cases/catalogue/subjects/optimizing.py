@@ -1,12 +1,12 @@
 """Optimizers and schedulers, used in each of the ways that their docs show."""
 
 import copy
-import io
 
 import numpy as np
 import torch
 import torch.nn as nn
 
+from catalogue.contexts import through_bytes
 from catalogue.factors import sizes
 from catalogue.helpers.inputs import spread
 
@@ -15,10 +15,7 @@ n, c, m, shape, image, volume = sizes()
 
 
 def through_a_file(state):
-    file = io.BytesIO()
-    torch.save(state, file)
-    file.seek(0)
-    return torch.load(file)
+    return through_bytes(torch.save, torch.load, state)
 
 
 def optimizers(

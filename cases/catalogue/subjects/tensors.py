@@ -1,7 +1,6 @@
 """Indexing, and the Python protocols of a tensor."""
 
 import copy
-import io
 import math
 import operator
 import pickle
@@ -10,6 +9,7 @@ import numpy as np
 import torch
 import torch.nn as nn
 
+from catalogue.contexts import through_bytes
 from catalogue.factors import sizes
 from catalogue.helpers.inputs import labels, mask, positive, spread
 
@@ -224,10 +224,7 @@ def from_data(
 
 
 def saved_and_loaded(x):
-    file = io.BytesIO()
-    torch.save(x, file)
-    file.seek(0)
-    return torch.load(file)
+    return through_bytes(torch.save, torch.load, x)
 
 
 def copied(

@@ -38,7 +38,7 @@ from torchcases.variants.catalogue import Catalogue
 
 DEFAULT_DRAWS = 750
 _SECONDS_BETWEEN_LINES = 30
-_GROUP = 8  # subjects that share processes
+_GROUP = 8  # subjects that share processes. With more draws they are fewer, so memory stays flat.
 _FEW_FINDINGS = 5  # the report shows the scripts of so many
 
 
@@ -147,7 +147,8 @@ def _run(
     told = time.monotonic()
     with ThreadPoolExecutor(runners[1].settings.jobs or default_jobs(runners[1].device)) as threads:
         try:
-            for search, suspects in chain.from_iterable(threads.map(search_all, _groups(present))):
+            groups = _groups(present, request.draws)
+            for search, suspects in chain.from_iterable(threads.map(search_all, groups)):
                 for finding in list(findings.add(search, suspects)):
                     if finding.fails(request.strict):
                         step(printable(in_a_line(finding)))
@@ -164,10 +165,11 @@ def _run(
             raise
 
 
-def _groups(present: Sequence[Programs]) -> Iterator[Sequence[Programs]]:
+def _groups(present: Sequence[Programs], draws: int) -> Iterator[Sequence[Programs]]:
+    size = max(1, _GROUP * DEFAULT_DRAWS // max(draws, DEFAULT_DRAWS))
     for _, group in groupby(present, lambda each: each.subject.scope):
         same = list(group)
-        yield from (same[start : start + _GROUP] for start in range(0, len(same), _GROUP))
+        yield from (same[start : start + size] for start in range(0, len(same), size))
 
 
 def _write_files(report: HuntReport, request: HuntRequest) -> None:
