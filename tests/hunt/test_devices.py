@@ -36,7 +36,8 @@ Card().__enter__()
 card = types.SimpleNamespace(name="a stand-in", total_memory=2**30, major=9, minor=0)
 torch.cuda.is_available = torch.cuda.is_initialized = lambda: "cuda" in sys.argv
 torch.cuda.get_device_properties = lambda _: card
-torch.cuda.get_rng_state, torch.cuda.manual_seed = torch.get_rng_state, torch.default_generator.manual_seed
+torch.cuda.get_rng_state = torch.get_rng_state
+torch.cuda.manual_seed = torch.default_generator.manual_seed
 torch.cuda.get_arch_list = lambda: ["sm_90"]
 """
 KEYWORD = "(torch.sinh or torch.cosh or torch.atan or torch.lgamma) and not (_ or atanh or atan2)"

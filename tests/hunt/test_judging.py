@@ -8,11 +8,14 @@ from tests.support.cases import write_case
 from torchcases.errors import FileError
 from torchcases.hunt import numbers
 from torchcases.hunt.changes import change_between, gist_of
-from torchcases.hunt.findings import HuntFinding
+from torchcases.hunt.factors import FAR_APART
+from torchcases.hunt.findings import HuntFinding, id_of
 from torchcases.hunt.programs import Draw
+from torchcases.hunt.results import HuntReport
 from torchcases.hunt.rulings import read_rulings, rule_on
 from torchcases.hunt.search import Suspect
 from torchcases.hunt.sides import BuildAnswer
+from torchcases.hunt.verdicts import Judged
 from torchcases.model.results import Verdict
 from torchcases.model.versions import parse_version
 
@@ -94,12 +97,22 @@ SLOPE_OF_2 = {"left": -2e-6, "middle": 0.0, "right": 2e-6}
         pytest.param(0.0, nan, (0.0, nan), 0.0, {}, (), "regression", id="NaN from numbers"),
         pytest.param(0.0, nan, (0.0, nan), 0.0, {}, WITH_NAN, "reworded", id="NaN from NaN"),
         pytest.param(3e38, inf, (4e38, 4e38), 3e38, {}, (), "reworded", id="overflow"),
+        pytest.param(0.5, nan, (0.5, 0.5), 0.1, {}, FAR_APART, "changed", id="a new overflow"),
+        pytest.param(3e38, inf, (3e38, 3e38), 3e38, {}, FAR_APART, "reworded", id="at the limit"),
+        pytest.param(0.02, -0.2, (0.0, 0.0), 0.02, {}, (), None, id="both are cancellation"),
     ],
 )
 def test_who_is_right(good, bad, controls, nudged, more, choices, verdict):
     suspect = Suspect(Draw(choices), change_between(OK, differing(good=good, bad=bad)))
     on_good = {"control": controls[0], "nudged 0": nudged, **more}
     assert numbers.judged(suspect, on_good, {"control": controls[1]}).verdict == verdict
+
+
+def test_a_gradient_that_is_right_for_a_changed_function_is_no_regression():
+    suspect = Suspect(Draw(()), change_between(OK, differing("x.grad", good=2.0, bad=0.0)))
+    on_good = {"control": 2.0, "nudged 0": 2.0, **SLOPE_OF_2}
+    on_bad = {"control": 0.0, **dict.fromkeys(SLOPE_OF_2, 0.0)}
+    assert numbers.judged(suspect, on_good, on_bad).verdict == "changed"
 
 
 RULINGS = """\
@@ -140,3 +153,38 @@ def test_a_ruling_holds_only_across_its_release(tmp_path, name, good, bad, verdi
 def test_a_ruling_must_name_a_case_that_exists(tmp_path):
     with pytest.raises(FileError, match=r"rulings\.toml:9: there is no case 'twos'"):
         rulings_from(tmp_path, RULINGS.replace("ones", "twos"))
+
+
+def finding_id(answer, *choices):
+    judged = Judged(Draw(choices), change_between(OK, answer), Verdict.CHANGED)
+    return id_of(judged, "torch.sin")
+
+
+def test_a_new_nan_does_not_hide_behind_a_new_number():
+    assert finding_id(differing(bad=nan)) != finding_id(differing())
+
+
+def test_each_function_that_a_subject_is_handed_has_findings_of_its_own():
+    sine, cosine = (("then=", f"lambda x: x.{name}()") for name in ("sin", "cos"))
+    assert finding_id(differing(), sine) != finding_id(differing(), cosine)
+
+
+def test_a_converters_change_of_memory_is_one_finding_in_every_api():
+    exported = ("context", "exported_call")
+    assert finding_id(differing(fact="shared"), exported) == "memory-exported_call-shared"
+
+
+def test_a_ruling_holds_for_the_nightlies_of_its_release(tmp_path):
+    path = tmp_path / "rulings.toml"
+    path.write_text('[[intended]]\nfindings = ["a"]\nrelease = "2.17.0"\nreason = "Meant."')
+    finding = HuntFinding("a", "value", Verdict.CHANGED, "", "", "", "", "")
+    builds = map(parse_version, ("2.16.0", "2.17.0.dev20261224"))
+    rule_on(finding, read_rulings(path), *builds)
+    assert finding.verdict is Verdict.AS_EXPECTED
+
+
+@pytest.mark.parametrize("text", ["", "[]", "{}", '{"format": 1, "findings": [3]}'])
+def test_a_file_that_no_hunt_wrote_gets_one_message(tmp_path, text):
+    (tmp_path / "found.json").write_text(text)
+    with pytest.raises(FileError, match="has no findings of a hunt"):
+        HuntReport.read(tmp_path / "found.json")

@@ -8,7 +8,16 @@ from pathlib import Path
 
 from torchcases.engine.settings import Script
 from torchcases.hunt import factors
-from torchcases.hunt.changes import ACCEPTS, CRASH, HANG, NO_LONGER_FINITE, RAISES, VARIES, WARNING
+from torchcases.hunt.changes import (
+    ACCEPTS,
+    CRASH,
+    HANG,
+    MEMORY,
+    NO_LONGER_FINITE,
+    RAISES,
+    VARIES,
+    WARNING,
+)
 from torchcases.hunt.scripts import scripts_for
 from torchcases.hunt.search import SubjectSearch, Suspect
 from torchcases.hunt.sides import PRELOAD, SLOW_TIMEOUT, Side, Sides
@@ -85,13 +94,17 @@ def id_of(judged: Judged, entry: str) -> str:
     """A message names its own cause, in whichever API. Anything else is told by its entry.
 
     A subject that is handed functions stands for as many entries. A new NaN or infinity seldom has
-    the cause of a new number, and would hide behind it.
+    the cause of a new number, and would hide behind it. What shares memory after a converter is
+    that converter's doing.
     """
     change = judged.change
     is_harmless = change.kind == ACCEPTS and judged.verdict is Verdict.REWORDED
     if change.kind in (RAISES, WARNING) or is_harmless:
         return f"{change.kind}-{_digest(change.gist)}"
-    values = factors.arguments_in(dict(judged.draw.choices)).values()
+    chosen = dict(judged.draw.choices)
+    if change.kind == MEMORY and chosen.get(factors.CONTEXT) in factors.SLOW_CONTEXTS:
+        return f"{change.kind}-{chosen[factors.CONTEXT]}-{change.fact}"
+    values = factors.arguments_in(chosen).values()
     parts = [change.kind, entry]
     if functions := [each for each in values if each.startswith("lambda")]:
         parts.append(_digest(functions[0])[:4])
