@@ -10,7 +10,7 @@ log_probs = torch.zeros(6, 2, 4, device=device).log_softmax(2)
 targets = torch.tensor([1, 3], dtype=torch.int32)
 input_lengths = torch.tensor([6, 6], dtype=torch.int32)
 target_lengths = torch.tensor([1, 1], dtype=torch.int32)
-loss = F.ctc_loss(log_probs, targets.long(), input_lengths, target_lengths)
+loss = F.ctc_loss(log_probs, targets.long(), input_lengths, target_lengths, reduction="sum")
 
 # A single label fills one of the 21 stretches of six steps, and each path has probability 1 / 4^6.
-assert abs(loss.item() - math.log(4**6 / 21)) < 1e-3, loss
+assert abs(loss.item() - 2 * math.log(4**6 / 21)) < 1e-3, loss

@@ -107,6 +107,8 @@ _NO_KERNEL = re.compile(
     r"not (currently |yet )?implemented (for|on)|Could not run '.*' with arguments from the"
     r"|only (supported|implemented|available) (on|for) (the )?CPU"
     r"|not (currently )?supported (on|for) CUDA"
+    r"|getCudnnDataTypeFromScalarType\(\) not supported|^\w+Tensor is not supported"
+    r"|`fused=True` requires all the params to be floating point Tensors of supported devices"
     r"|requires compiling PyTorch with|requires an Ampere GPU",
     re.I,
 )
