@@ -4,6 +4,7 @@ from math import inf, nan
 
 import pytest
 
+from tests.conftest import ROOT
 from tests.support.cases import write_case
 from torchcases.errors import FileError
 from torchcases.hunt import numbers
@@ -99,6 +100,7 @@ SLOPE_OF_2 = {"left": -2e-6, "middle": 0.0, "right": 2e-6}
         pytest.param(3e38, inf, (4e38, 4e38), 3e38, {}, (), "reworded", id="overflow"),
         pytest.param(0.5, nan, (0.5, 0.5), 0.1, {}, FAR_APART, "changed", id="a new overflow"),
         pytest.param(3e38, inf, (3e38, 3e38), 3e38, {}, FAR_APART, "reworded", id="at the limit"),
+        pytest.param(1.0, 2.0, (1.0, 1.0), 1.0, {"reseeded 1": 3.0}, (), "changed", id="random"),
         pytest.param(0.02, -0.2, (0.0, 0.0), 0.02, {}, (), None, id="both are cancellation"),
     ],
 )
@@ -172,6 +174,15 @@ def test_each_function_that_a_subject_is_handed_has_findings_of_its_own():
 def test_a_converters_change_of_memory_is_one_finding_in_every_api():
     exported = ("context", "exported_call")
     assert finding_id(differing(fact="shared"), exported) == "memory-exported_call-shared"
+
+
+def test_a_parameters_spelling_is_one_finding_in_every_api():
+    spelt = ("stride=", "torch.tensor(1)")
+    assert finding_id(differing(fact="shape"), spelt) == "shape-stride-as-torch.tensor"
+
+
+def test_the_built_in_rulings_load():
+    assert read_rulings(ROOT / "cases/catalogue/rulings.toml")
 
 
 def test_a_ruling_holds_for_the_nightlies_of_its_release(tmp_path):

@@ -5,6 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.model.strategies import LISTED, case_with, timelines
+from tests.support.cases import write_case
+from tests.support.timelines import timeline
+from torchcases import load_case
 from torchcases.model.expectation import Skip, expect
 from torchcases.model.timeline import Entry, Expected
 from torchcases.model.versions import parse_version as v
@@ -129,3 +132,10 @@ def test_cuda_is_judged_strictly_only_where_it_was_measured():
     assert plan(case_with([BUG], [reported]), "2.16.0", "cuda").loose
     assert plan(case_with([BUG], [measured]), "2.4.1", "cuda").loose
     assert not plan(case_with([BUG], [measured]), "2.16.0", "cuda").loose
+
+
+@pytest.mark.parametrize(("on_gpu", "device"), [("silent-bug", "cpu"), ("loud-bug", "cuda")])
+def test_one_record_on_a_gpu_hides_the_cpus_history_only_if_it_differs(tmp_path, on_gpu, device):
+    entries = timeline("1.0.1 silent-bug, 2.13.0 ok") + timeline(f"2.11.0 {on_gpu}", "cuda")
+    folder = write_case(tmp_path, "ones", timeline=entries, top='measured_on_cuda = ["2.11.0"]')
+    assert load_case(folder).own_or_borrowed("cuda").device == device

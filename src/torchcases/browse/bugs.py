@@ -75,7 +75,7 @@ def _table(
 
 def _bug_of_case(case: Case, newest: TorchVersion) -> _LiveBug | None:
     """What was measured comes before what was reported, and the CPU before a GPU."""
-    timelines = map(case.timeline, case.devices)
+    timelines = map(case.own_or_borrowed, case.devices)
     live = [(each, span) for each in timelines if (span := each.at(newest)) and span.bug]
     if not live:
         return None

@@ -1,6 +1,7 @@
 """Findings: suspects grouped by cause, each with a script that was confirmed afresh."""
 
 import hashlib
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -34,6 +35,7 @@ VERDICTS = (
 _MOST_SMALLER = 6  # draws that are judged anew
 _MOST_TRIES = 3  # suspects for which a script is written, before a finding is given up
 _HANG_LIMIT = 30.0
+_RESPELT = re.compile(r"(?:torch\.tensor|torch\.Size|np\.\w+)(?=\()")
 
 
 @dataclass
@@ -95,7 +97,7 @@ def id_of(judged: Judged, entry: str) -> str:
 
     A subject that is handed functions stands for as many entries. A new NaN or infinity seldom has
     the cause of a new number, and would hide behind it. What shares memory after a converter is
-    that converter's doing.
+    that converter's doing, and one parser reads a parameter's spelling for every API.
     """
     change = judged.change
     is_harmless = change.kind == ACCEPTS and judged.verdict is Verdict.REWORDED
@@ -104,9 +106,12 @@ def id_of(judged: Judged, entry: str) -> str:
     chosen = dict(judged.draw.choices)
     if change.kind == MEMORY and chosen.get(factors.CONTEXT) in factors.SLOW_CONTEXTS:
         return f"{change.kind}-{chosen[factors.CONTEXT]}-{change.fact}"
-    values = factors.arguments_in(chosen).values()
+    arguments = factors.arguments_in(chosen)
+    for name, value in arguments.items():
+        if spelling := _RESPELT.match(value):
+            return f"{change.kind}-{name}-as-{spelling[0]}"
     parts = [change.kind, entry]
-    if functions := [each for each in values if each.startswith("lambda")]:
+    if functions := [each for each in arguments.values() if each.startswith("lambda")]:
         parts.append(_digest(functions[0])[:4])
     if change.gist == NO_LONGER_FINITE and change.kind != VARIES:
         parts.append("nonfinite")

@@ -67,12 +67,16 @@ def questions(programs: Programs, suspect: Suspect) -> tuple[dict[str, Program],
     share = factors.precision_of(suspect.draw.choices)[1]
     both = {"again": itself, "control": control}
     good = both | {f"nudged {seed}": nudged(itself, share, seed) for seed in range(_NUDGES)}
+    if itself.reference:  # an entry's weights are among its inputs, so any randomness is its own
+        for seed in range(1, _NUDGES):
+            good[f"reseeded {seed}"] = itself.adjusted(f"torch.manual_seed({seed})")
+    has_reference = control.reference and not factors.is_extreme(suspect.draw.choices)
     if name.endswith(".grad") and "complex" not in suspect.change.difference["dtype"]:
         operand = name.removesuffix(".grad")
         for side, step in (("left", -_STEP), ("middle", 0), ("right", _STEP)):
             shift = f"{operand} = shifted({operand}, {at}, {step})"
             good[side] = both[side] = control.adjusted(shift, note="weighted_sum(upstream)")
-    elif name.startswith("result") and control.reference and not control.contexts:
+    elif name.startswith("result") and has_reference and not control.contexts:
         expected = f"expected_at(expected, seen, {name!r}, {at})"
         good["reference"] = control.adjusted(f"expected = {control.reference}", note=expected)
     return good, both
@@ -123,6 +127,9 @@ def judged(suspect: Suspect, on_good: Notes, on_bad: Notes) -> NumberVerdict:
             return NumberVerdict(Verdict.CHANGED, "it now overflows on the way to a finite answer")
         if factors.is_extreme(choices) or overflows or math.isfinite(good) == math.isfinite(bad):
             return _CONVENTION
+    reseeded = (value for key, value in on_good.items() if key.startswith("reseeded"))
+    if any(each is not None and not is_near(good, each) for each in reseeded):
+        return NumberVerdict(Verdict.CHANGED, "it draws other random numbers")
     moved = [value for key, value in on_good.items() if key.startswith("nudged")]
     if not all(is_near(good, each) for each in moved):
         # Rounding does not come out the same in double precision, and a rule for a kink does.

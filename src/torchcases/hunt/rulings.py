@@ -26,21 +26,29 @@ def read_rulings(path: Path) -> list[HuntRuling]:
         return []
     top = Table.parse(read_text(path), path)
     top.allow(["bug", "intended"])
-    rulings = []
-    for kind, key, example in (("bug", "case", '"a_case"'), ("intended", "reason", '"Why."')):
-        for table in top.tables(kind):
-            table.allow(["findings", "release", key])
-            for name, text in (("findings", '["value-F.gelu"]'), ("release", '"2.14.0"')):
-                table.require(name, text)
-            table.require(key, example)
-            reason, verdict = table.string(key), Verdict.AS_EXPECTED
-            if kind == "bug":
-                if not (path.parent.parent / reason / "case.toml").is_file():
-                    table.fail(key, f"there is no case {reason!r} beside the catalogue. Name one.")
-                reason, verdict = f"see the case {reason}", Verdict.KNOWN_BUG
-            findings = table.strings("findings")
-            rulings.append(HuntRuling(findings, table.version("release"), verdict, reason))
-    return rulings
+    return [
+        _ruling(table, verdict, path.parent.parent)
+        for kind, verdict in (("bug", Verdict.KNOWN_BUG), ("intended", Verdict.AS_EXPECTED))
+        for table in top.tables(kind)
+    ]
+
+
+def _ruling(table: Table, verdict: Verdict, cases: Path) -> HuntRuling:
+    """A bug names its case, or else gives a reason."""
+    table.allow(
+        ["findings", "release", "reason", *(["case"] if verdict is Verdict.KNOWN_BUG else [])]
+    )
+    table.require("findings", '["value-F.gelu"]')
+    table.require("release", '"2.14.0"')
+    if "case" in table.data:
+        name = table.string("case")
+        if not (cases / name / "case.toml").is_file():
+            table.fail("case", f"there is no case {name!r} beside the catalogue. Name one.")
+        reason = f"see the case {name}"
+    else:
+        table.require("reason", '"Why."')
+        reason = table.string("reason")
+    return HuntRuling(table.strings("findings"), table.version("release"), verdict, reason)
 
 
 def rule_on(

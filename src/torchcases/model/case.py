@@ -136,8 +136,11 @@ class Case:
         return self._timeline_of(device)
 
     def own_or_borrowed(self, device: str) -> Timeline:
+        """A GPU's record that only confirms the CPU's gives way to it, which has more releases."""
         timelines = map(self.timeline, (device, *BY_NAME[device].borrows))
-        return next(filter(None, timelines), self.timeline(device))
+        found = next(filter(None, timelines), self.timeline(device))
+        on_cpu = self.timeline(CPU.name)
+        return on_cpu if found.only_confirms(on_cpu) else found
 
     @cached_property
     def _timeline_of(self) -> Callable[[str], Timeline]:

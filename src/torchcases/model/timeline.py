@@ -168,6 +168,15 @@ class Timeline:
             spans.append(None)
         return list(dict.fromkeys(spans))
 
+    def only_confirms(self, other: "Timeline") -> bool:
+        """Whether it is all measured, and does as `other` does on each of its releases."""
+
+        def kind(span: Span | None) -> object:
+            return span and (span.outcomes, span.bug)
+
+        is_measured = bool(self) and not any(span.reported for span in self)
+        return is_measured and all(kind(self.at(v)) == kind(other.at(v)) for v in self._measured)
+
     def fix_of(self, bug: Span) -> Span | None:
         """The first later span in which torch is no longer at fault."""
         return next((span for span in self if span.since > bug.since and not span.bug), None)
