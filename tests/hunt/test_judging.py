@@ -101,6 +101,9 @@ SLOPE_OF_2 = {"left": -2e-6, "middle": 0.0, "right": 2e-6}
         pytest.param(0.5, nan, (0.5, 0.5), 0.1, {}, FAR_APART, "changed", id="a new overflow"),
         pytest.param(3e38, inf, (3e38, 3e38), 3e38, {}, FAR_APART, "reworded", id="at the limit"),
         pytest.param(1.0, 2.0, (1.0, 1.0), 1.0, {"reseeded 1": 3.0}, (), "changed", id="random"),
+        pytest.param(
+            1.0, -1.0, (1.0, 1.0), 1.0, {}, (("alpha=", "-(2**63)"),), "reworded", id="wrapped"
+        ),
         pytest.param(0.02, -0.2, (0.0, 0.0), 0.02, {}, (), None, id="both are cancellation"),
     ],
 )

@@ -1,6 +1,6 @@
 import pytest
 
-from torchcases.model.messages import choose_fragment, is_vague
+from torchcases.model.messages import choose_fragment, is_vague, lacks_a_kernel
 
 
 @pytest.mark.parametrize(
@@ -44,3 +44,15 @@ def test_numbers_that_differ_between_runs_are_left_out():
 def test_vagueness():
     assert all(map(is_vague, ["error", "Expected", "RuntimeError: expected tensor", "x = 1"]))
     assert not any(map(is_vague, ["index out of range", "Mismatch in shape"]))
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "getCudnnDataTypeFromScalarType() not supported for Long",
+        "HalfTensor is not supported",
+        "`fused=True` requires all the params to be floating point Tensors of supported devices",
+    ],
+)
+def test_an_h100s_words_for_a_missing_kernel(message):
+    assert lacks_a_kernel(message)

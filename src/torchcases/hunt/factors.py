@@ -142,6 +142,10 @@ def is_extreme(choices: Choices) -> bool:
     return any(word in value for axis, value in choices if axis != CONTEXT for word in words)
 
 
+def has_an_integer_at_its_limit(choices: Choices) -> bool:
+    return any("2**63" in value for _, value in choices)
+
+
 def in_words(choices: Choices) -> str:
     texts = (
         f"{axis}{value}" if is_argument(axis) else f"{axis}: {value.replace('{}', 'x')}"

@@ -127,6 +127,8 @@ def judged(suspect: Suspect, on_good: Notes, on_bad: Notes) -> NumberVerdict:
             return NumberVerdict(Verdict.CHANGED, "it now overflows on the way to a finite answer")
         if factors.is_extreme(choices) or overflows or math.isfinite(good) == math.isfinite(bad):
             return _CONVENTION
+    if factors.has_an_integer_at_its_limit(choices):  # it overflows in float64 too
+        return _CONVENTION
     reseeded = (value for key, value in on_good.items() if key.startswith("reseeded"))
     if any(each is not None and not is_near(good, each) for each in reseeded):
         return NumberVerdict(Verdict.CHANGED, "it draws other random numbers")
