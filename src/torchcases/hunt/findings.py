@@ -66,8 +66,11 @@ class Findings:
 
     def add(self, search: SubjectSearch, suspects: Sequence[Judged]) -> Iterator[HuntFinding]:
         """Gives those that are new, or worse than they were."""
+        plain = (each for each in suspects if _fails(each.verdict, False) and not _spelling(each))
+        kinds = {each.change.kind for each in plain}
         for judged in sorted(suspects, key=_rank):
-            name = id_of(judged, search.programs.subject.entry)
+            entry = search.programs.subject.entry
+            name = id_of(judged, entry, is_by_spelling=judged.change.kind not in kinds)
             known = self.confirmed.get(name)
             is_worse = not known or VERDICTS.index(judged.verdict) < VERDICTS.index(known.verdict)
             if is_worse and self._tries.get(name, 0) < _MOST_TRIES:
@@ -92,12 +95,13 @@ class Findings:
                 self.confirmed[finding.id] = finding
 
 
-def id_of(judged: Judged, entry: str) -> str:
+def id_of(judged: Judged, entry: str, *, is_by_spelling: bool = True) -> str:
     """A message names its own cause, in whichever API. Anything else is told by its entry.
 
     A subject that is handed functions stands for as many entries. A new NaN or infinity seldom has
     the cause of a new number, and would hide behind it. What shares memory after a converter is
     that converter's doing, and one parser reads a parameter's spelling for every API.
+    `is_by_spelling` is false where the change also comes with the usual spelling.
     """
     change = judged.change
     is_harmless = change.kind == ACCEPTS and judged.verdict is Verdict.REWORDED
@@ -106,16 +110,22 @@ def id_of(judged: Judged, entry: str) -> str:
     chosen = dict(judged.draw.choices)
     if change.kind == MEMORY and chosen.get(factors.CONTEXT) in factors.SLOW_CONTEXTS:
         return f"{change.kind}-{chosen[factors.CONTEXT]}-{change.fact}"
+    if is_by_spelling and (spelling := _spelling(judged)):
+        return f"{change.kind}-{spelling}"
     arguments = factors.arguments_in(chosen)
-    for name, value in arguments.items():
-        if spelling := _RESPELT.match(value):
-            return f"{change.kind}-{name}-as-{spelling[0]}"
     parts = [change.kind, entry]
     if functions := [each for each in arguments.values() if each.startswith("lambda")]:
         parts.append(_digest(functions[0])[:4])
     if change.gist == NO_LONGER_FINITE and change.kind != VARIES:
         parts.append("nonfinite")
     return "-".join(parts)
+
+
+def _spelling(judged: Judged) -> str:
+    """Such as `stride-as-torch.tensor`, or nothing if no argument is respelt."""
+    arguments = factors.arguments_in(dict(judged.draw.choices)).items()
+    matches = ((name, _RESPELT.match(value)) for name, value in arguments)
+    return next((f"{name}-as-{match[0]}" for name, match in matches if match), "")
 
 
 def _digest(text: str) -> str:
