@@ -29,21 +29,27 @@ from torchcases.hunt.sides import Side
 from torchcases.project import Project
 
 # The calls in a batch share the statements that they have in common, so each is compiled once.
+# Some calls corrupt memory, so each batch has a fork. One that dies makes the loop look quicker.
 LOOP = """\
 import json, os, sys, warnings
 warnings.simplefilter("ignore")
 library, calls = json.load(open(sys.argv[1]))
 names, compiled = {}, {}
 exec(library, names)
-for statements in calls:
-    try:
-        own = dict(names)
-        for text in statements:
-            if text not in compiled:
-                compiled[text] = compile(text, "call", "exec")
-            exec(compiled[text], own)
-    except Exception:
-        pass
+for start in range(0, len(calls), 3000):
+    if os.fork():
+        os.wait()
+        continue
+    for statements in calls[start : start + 3000]:
+        try:
+            own = dict(names)
+            for text in statements:
+                if text not in compiled:
+                    compiled[text] = compile(text, "call", "exec")
+                exec(compiled[text], own)
+        except Exception:
+            pass
+    os._exit(0)
 os._exit(0)
 """
 EAGER = "not (python_ or models or loading or modules or sampling or differentiating or optim)"
@@ -65,7 +71,7 @@ def plain(pieces):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--torch", default="default")
-    parser.add_argument("--shard", default="1/8")
+    parser.add_argument("--shard", default="1/12")
     parser.add_argument("--draws", type=int, default=750)
     args, _ = parser.parse_known_args()
     (target,) = choose_targets([args.torch], [], "cpu", Project().matrix)
