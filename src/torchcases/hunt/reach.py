@@ -27,7 +27,7 @@ def names_used(catalogue: Catalogue) -> set[str]:
 
 def _names_in(path: Path) -> Iterator[str]:
     nodes = list(ast.walk(ast.parse(read_script(path))))
-    modules = {}
+    modules: dict[str, str] = {}
     for node in nodes:
         match node:
             case ast.Import(names=names):
@@ -53,7 +53,7 @@ def _names_in(path: Path) -> Iterator[str]:
 
 def parameters_drawn(programs: Programs, listed: Mapping[str, Sequence[str]]) -> dict[str, bool]:
     """For each `API(parameter)` of a subject, whether any draw gives it a value."""
-    drawn = {}
+    drawn: dict[str, bool] = {}
     for name, parameters in programs.parameters.items():
         given = {*listed, *programs.subject.values}
         for form in programs.subject.spellings[name].forms.values():
