@@ -31,11 +31,19 @@ from torchcases.project import Project
 # The calls in a batch share the statements that they have in common, so each is compiled once.
 # Some calls corrupt memory, so each batch has a fork. One that dies makes the loop look quicker.
 LOOP = """\
-import json, os, sys, warnings
+import contextlib, json, os, sys, warnings
 warnings.simplefilter("ignore")
 library, calls = json.load(open(sys.argv[1]))
-names, compiled = {}, {}
+names = {}
 exec(library, names)
+compiled = {}
+for text in {text for statements in calls for text in statements}:
+    with contextlib.suppress(SyntaxError):
+        compiled[text] = compile(text, "call", "exec")
+# What torch imports at first use is imported once, and not in each fork.
+import torch, torch._dynamo, torch.fx.experimental.symbolic_shapes
+with torch.autograd.forward_ad.dual_level():
+    torch.autograd.forward_ad.make_dual(torch.ones(1), torch.ones(1))
 for start in range(0, len(calls), 3000):
     if os.fork():
         os.wait()
@@ -44,8 +52,6 @@ for start in range(0, len(calls), 3000):
         try:
             own = dict(names)
             for text in statements:
-                if text not in compiled:
-                    compiled[text] = compile(text, "call", "exec")
                 exec(compiled[text], own)
         except Exception:
             pass
@@ -105,15 +111,15 @@ def main():
             command = [python, "-c", LOOP, scratch / "calls.json"]
             subprocess.run(command, env=env, capture_output=True, check=True)
             loop += processor_seconds() - start
+        print(f"\n{draws} draws on {os.cpu_count()} cores, in processor time for each:")
+        print(f"the hunt {ours / draws * 1000:.2f} ms, a plain loop {loop / draws * 1000:.2f} ms")
+        print(f"the hunt takes {ours / loop:.2f} times as long", flush=True)
 
         command = [sys.executable, "-m", "torchcases", "hunt", "--good", python, "--bad", python]
         command += ["-k", EAGER, "--shard", "1/48"]
         sizes = args.draws, 10 * args.draws
         peaks = {each: run_ours([*command, "--draws", str(each)])[2] for each in sizes}
 
-    print(f"\n{draws} draws on {os.cpu_count()} cores, in processor time for each:")
-    print(f"the hunt {ours / draws * 1000:.2f} ms, a plain loop {loop / draws * 1000:.2f} ms")
-    print(f"the hunt takes {ours / loop:.2f} times as long")
     for each, peak in peaks.items():
         print(f"the host, with --draws {each}: {peak:.0f} MiB at most")
 
