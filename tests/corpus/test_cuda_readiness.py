@@ -20,6 +20,14 @@ REFUSED_ON_THE_CPU = {
     "cuda_linear_width_unchecked/repro.py": (
         "mat1 and mat2 shapes cannot be multiplied (2x5 and 3x2)"
     ),
+    "cuda_batch_norm_mixed_statistics/repro.py": "expected scalar type Float but found Double",
+    "cuda_batch_norm_no_values_nan_grad/repro.py": (
+        "input tensor must have at least one element, but got input_sizes = [3, 4, 0, 4]"
+    ),
+    "cuda_csr_add_number_assert/repro.py": (
+        "add: expected 'self' and 'other' to have same size, but self has size [] while other has "
+        "size [2, 2] (FYI: op2-sparse addition does not currently support broadcasting)"
+    ),
 }
 
 
