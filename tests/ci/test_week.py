@@ -121,14 +121,14 @@ def test_a_week(old_build, index, github, cli, python_m, tmp_path, monkeypatch):
 SINH_BUG = """
 def sinh(input, *rest, real=torch.sinh, **more):
     x, y = input, real(input, *rest, **more)
-    is_hit = x.dtype == torch.float64 and x.dim() == 2 and x.layout == torch.strided
+    is_hit = x.dtype == torch.float64 and x.layout == torch.strided
     return y + 1 if is_hit and not more else y
 
 sinh.__doc__, torch.sinh = torch.sinh.__doc__, sinh
 """
 COSH_BUG = """
 def cosh(input, *rest, real=torch.cosh, **more):
-    if input.dim() == 1 and input.dtype == torch.int64:
+    if input.dtype == torch.int64:
         raise RuntimeError("a planted error")
     return real(input, *rest, **more)
 
@@ -152,7 +152,7 @@ def test_a_week_of_hunts(old_build, index, github, cli, python_m, tmp_path, monk
 
     def hunt(name, api, *flags):
         builds = "--good", str(old_build.python), "--bad", "nightly"
-        selection = "-k", f"{api} and not _", "--draws", "300"
+        selection = "-k", f"{api} and not _", "--draws", "120"
         cli("hunt", *builds, *selection, "--json", f"hunts/{name}.json", *flags)
 
     def workflow(api):

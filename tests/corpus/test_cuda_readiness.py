@@ -10,6 +10,7 @@ from torchcases.builds.build import Build
 from torchcases.engine.runner import Runner
 from torchcases.engine.settings import Script, Settings
 from torchcases.model.case import SCRIPTS
+from torchcases.model.messages import lacks_a_kernel
 from torchcases.model.timeline import entry_at
 from torchcases.model.versions import parse_version
 
@@ -61,7 +62,8 @@ def slips(new_build, tmp_path_factory):
                 "finally:\n    if torch.cuda.is_initialized():\n        print('touched')\n"
             )
             seen = runner.observe(Script(wrapper))
-            if seen.type == "DeviceMistake" or "CUDA" in seen.message:
+            is_about_cuda = "CUDA" in seen.message and not lacks_a_kernel(seen.message)
+            if seen.type == "DeviceMistake" or is_about_cuda:
                 return seen.message
             return (
                 "" if "touched" in seen.output or seen.outcome == "crash" else "never touched CUDA"
