@@ -40,11 +40,19 @@ class SubjectSearch:
 
     def again(self, suspects: Sequence[Suspect]) -> list[DrawChange | None]:
         """Their changes in another run."""
-        found: dict[Draw, DrawChange | None] = {}
-        for alone in (False, True):
-            draws = [each.draw for each in suspects if _needs_own_process(each) == alone]
-            found |= zip(draws, self.changes(draws, alone=alone), strict=True)
+        tried = self._tried([(each, [each.draw]) for each in suspects])
+        found = {draws[0]: changes[0] for _, draws, changes in tried}
         return [found[each.draw] for each in suspects]
+
+    def _tried(
+        self, wanted: Sequence[tuple[Suspect, Sequence[Draw]]]
+    ) -> Iterator[tuple[Suspect, Sequence[Draw], list[DrawChange | None]]]:
+        """Each suspect's draws, with their changes. Those that can share a process come first."""
+        for alone in (False, True):
+            own = [pair for pair in wanted if _needs_own_process(pair[0]) == alone]
+            changes = iter(self.changes([d for _, draws in own for d in draws], alone=alone))
+            for suspect, draws in own:
+                yield suspect, draws, [next(changes) for _ in draws]
 
     def timeout_for(self, programs: Iterable[Program]) -> float:
         has_few_draws = (self.programs.subject.most_draws or math.inf) < _FEW_DRAWS
@@ -102,12 +110,8 @@ class SubjectSearch:
         return smallest
 
     def _cut_down(self, suspects: Sequence[Suspect]) -> Iterator[Suspect]:
-        for alone in (False, True):
-            parts = [(s, _parts_of(s)) for s in suspects if _needs_own_process(s) == alone]
-            changes = iter(self.changes([d for _, draws in parts for d in draws], alone=alone))
-            for suspect, draws in parts:
-                own = [next(changes) for _ in draws]
-                yield next(self._alike(suspect, draws, own), None) or self._one_by_one(suspect)
+        for suspect, draws, changes in self._tried([(s, _parts_of(s)) for s in suspects]):
+            yield next(self._alike(suspect, draws, changes), None) or self._one_by_one(suspect)
 
     def _one_by_one(self, suspect: Suspect) -> Suspect:
         """For one that needs more factors than were tried together."""

@@ -140,7 +140,7 @@ class Case:
         timelines = map(self.timeline, (device, *BY_NAME[device].borrows))
         found = next(filter(None, timelines), self.timeline(device))
         on_cpu = self.timeline(CPU.name)
-        return on_cpu if found.only_confirms(on_cpu) else found
+        return found if found is on_cpu or not found.only_confirms(on_cpu) else on_cpu
 
     @cached_property
     def _timeline_of(self) -> Callable[[str], Timeline]:
