@@ -14,9 +14,12 @@ from torchcases.util.text import complain
 # By module: the purpose of its commands, and what each does.
 GROUPS = {
     "ask": (
-        "Understand an error, or plan an upgrade",
+        "Understand an error",
+        {"explain": "find the case, and the fix, for a pasted error"},
+    ),
+    "upgrade": (
+        "Plan an upgrade",
         {
-            "explain": "find the case, and the fix, for a pasted error",
             "diff": "say what changes between two releases",
             "scan": "say which of these bugs your own code may meet",
         },
