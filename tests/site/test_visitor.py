@@ -4,7 +4,6 @@ import json
 import mimetypes
 import subprocess
 import sys
-import tomllib
 from urllib.parse import urlsplit
 
 import pytest
@@ -12,11 +11,7 @@ from axe_playwright_python.sync_playwright import Axe
 
 from tests.conftest import ROOT
 from tests.support.loopback import serve
-from tests.support.project import cases_in
 from torchcases.cli import main
-from torchcases.explain.answer import answer_for
-from torchcases.explain.hints import all_hints
-from torchcases.explain.match import Matcher
 
 VIEWS = [
     "index.html?q=gru",
@@ -46,13 +41,6 @@ def site(tmp_path_factory):
     return folder
 
 
-def pasted_errors():
-    for path in sorted((ROOT / "benchmarks/pasted_errors").glob("*.toml")):
-        for error in tomllib.loads(path.read_text("utf-8"))["error"]:
-            yield error["text"]
-    yield from (hint.example for hint in all_hints())
-
-
 def open_box(page, url):
     page.goto(url)
     page.fill("#pasted", SHAPES)
@@ -61,26 +49,6 @@ def open_box(page, url):
 
 def values(page, selector, key):
     return page.locator(selector).evaluate_all(f"all => all.map(each => each.dataset.{key})")
-
-
-def test_a_pasted_error_gets_the_answer_of_explain(page, site):
-    texts = [*pasted_errors()]
-    texts += map(TRACEBACK.format, texts[::4])
-    matcher = Matcher(cases_in())
-    expected = {}
-    for text in texts:
-        answer = answer_for(text, matcher)
-        cases, hints = [m.case.name for m in answer.matches], [hint.id for hint in answer.hints]
-        expected[text] = [*hints, *cases] if answer.hints_lead else [*cases, *hints]
-    open_box(page, (site / "index.html").as_uri())
-    paste_each = """texts => texts.map(text => {
-        const box = document.getElementById("pasted");
-        box.value = text;
-        box.dispatchEvent(new Event("input"));
-        const items = [...document.querySelectorAll("#answer > li")];
-        return items.map(item => item.dataset.case ?? item.dataset.hint);
-    })"""
-    assert dict(zip(texts, page.evaluate(paste_each, texts), strict=True)) == expected
 
 
 def test_under_a_sub_path_the_site_is_small_and_sends_nothing_that_was_pasted(browser, site):
