@@ -31,15 +31,15 @@ def test_from_init_to_a_run_that_sees_each_edit(index, team, standin, command, c
     write_project(team, "ANSWER = 1", ["torch"])
     assert command("init")[0] == 0
     assert "torchcases run" in (team / ".github/workflows/torch-cases.yml").read_text()
-    for script in team.glob("torch-cases/first_case/*.py"):
-        assert "import ours" in script.read_text()
-        script.write_text("import torch\nimport ours\nassert ours.ANSWER == 1\n")
+    (script,) = team.glob("torch-cases/first_case/*.py")
+    assert "import ours" in script.read_text()
+    script.write_text("import torch\nimport ours\nassert ours.ANSWER == 1\n")
     assert "first_case: recorded" in command("record", "--all", "--python", python)[1]
     assert "imports ours" not in command("lint")[1]
     assert torchcases.run(python=python, jobs=1).exit_code == 0
 
     write_project(team, "ANSWER = 'edited'", ["torch"])
-    assert "2 regression" in cli("run", "--python", python, "--jobs=1", cwd=team).stdout
+    assert "1 regression" in cli("run", "--python", python, "--jobs=1", cwd=team).stdout
 
     publish(index, "added", "1")
     write_project(team, "import added\nANSWER = 1", ["torch", "added"])

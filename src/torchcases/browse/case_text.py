@@ -63,7 +63,7 @@ def timeline_lines(case: Case) -> list[str]:
 
 
 def describe_case(case: Case) -> str:
-    facts = [case.name, case.kind, ", ".join(case.tags)]
+    facts = [case.name, "guard" if case.is_guard else "", case.kind, ", ".join(case.tags)]
     facts += [f"needs {', '.join(case.needs)}"] if case.needs else []
     source, fix = "Source", "The fix"
     if case.has_variants:
@@ -75,6 +75,7 @@ def describe_case(case: Case) -> str:
         "\n".join(f"{source}: {each}" for each in case.sources),
         "\n".join(timeline_lines(case)),
         "repro.py:\n" + textwrap.indent(case.source("repro").rstrip(), "  "),
-        f"{fix}:\n" + textwrap.indent(case.fix_diff(), "  "),
     ]
+    if not case.is_guard:
+        blocks.append(f"{fix}:\n" + textwrap.indent(case.fix_diff(), "  "))
     return "\n\n".join(filter(None, blocks))

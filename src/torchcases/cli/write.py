@@ -19,7 +19,10 @@ from torchcases.util.text import complain
 
 
 def configure_new(parser: argparse.ArgumentParser) -> None:
-    """Start a case. --from drafts it from a saved thread, traceback or script, and runs nothing."""
+    """Start a case. --from drafts it from a saved thread, traceback or script, and runs nothing.
+
+    In a suite, a name alone starts a guard: one script, with no fix, kind or source.
+    """
     add = parser.add_argument
     add("name", metavar="NAME", help="what is tested, as in gru_double_hidden")
     add("--from", dest="file", type=Path, metavar="FILE", help="up to 1 MiB; - for standard input")

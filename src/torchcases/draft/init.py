@@ -8,14 +8,13 @@ from pathlib import Path
 
 from torchcases.builds.nightly import channel_target
 from torchcases.builds.targets import resolve_release
+from torchcases.draft.guard import guard_files
 from torchcases.errors import UsageError, shown
 from torchcases.model.matrix import Matrix
-from torchcases.model.suite import DEFAULT_CASES, FILE, Package, Suite, parse_suite
+from torchcases.model.suite import DEFAULT_CASES, FILE, Package, parse_suite
 from torchcases.model.table import Table
 from torchcases.util.files import read_text, require_writable, write_text
 from torchcases.util.text import printable
-
-_NOT_THE_PROJECT = ("test", "tests", "docs", "examples", "scripts", "tools", "benchmarks")
 
 
 def init_suite(folder: Path, packages: list[str], torch: list[str], matrix: Matrix) -> None:
@@ -23,7 +22,7 @@ def init_suite(folder: Path, packages: list[str], torch: list[str], matrix: Matr
     settings = settings_text(_packages(packages, root), _builds(torch, matrix))
     suite = parse_suite(settings, root)
     top = next((each for each in (root, *root.parents) if (each / ".git").exists()), root)
-    case = first_case(_own_modules(suite))
+    case = guard_files(suite, "Autograd works with our packages imported", _FIRST_CHECK)
     files = {
         root / FILE: settings,
         **{suite.cases / FIRST_CASE / name: text for name, text in case.items()},
@@ -42,7 +41,7 @@ def init_suite(folder: Path, packages: list[str], torch: list[str], matrix: Matr
 Next{place}:
   1. torchcases record --all    (installs torch {", ".join(suite.torch)} and your packages)
   2. torchcases run
-  3. torchcases new NAME    (for each further case)
+  3. torchcases new NAME    (for each further check)
   4. For the workflow, set the repository variable TORCHCASES_SOURCE, as its first lines say.""")
     )
 
@@ -71,15 +70,6 @@ def _builds(words: list[str], matrix: Matrix) -> list[str]:
     return list(dict.fromkeys(words or [matrix.default.minor, matrix.latest.minor]))
 
 
-def _own_modules(suite: Suite) -> list[str]:
-    """A guess at what the suite's own projects are imported as."""
-    modules = []
-    for folder in filter(None, (package.folder for package in suite.packages)):
-        found = sorted(folder.glob("src/*/__init__.py")) or sorted(folder.glob("*/__init__.py"))
-        modules += [path.parent.name for path in found]
-    return [name for name in modules if name.isidentifier() and name not in _NOT_THE_PROJECT]
-
-
 FIRST_CASE = "first_case"
 WORKFLOW = ".github/workflows/torch-cases.yml"
 
@@ -97,26 +87,12 @@ torch = {torch}
 # source = "pypi"
 """
 
-_SCRIPT = """\
-import torch
-{imports}
+_FIRST_CHECK = """\
 # Replace this with a call of your own code, and a check against a value that you can work out.
 x = torch.tensor([1.0, 2.0], requires_grad=True)
 (x * x).sum().backward()
 assert x.grad.tolist() == [2.0, 4.0], x.grad
 """
-
-_CASE = '''\
-format = 1
-title = "Autograd works with our packages imported"
-kind = "framework-bug"
-sources = ["No known upstream report"]
-devices = ["cpu"]
-explanation = """
-It guards against a release that breaks the imports. While it passes everywhere there is nothing to
-fix, so fixed.py is the same script.
-"""
-'''
 
 _WORKFLOW = """\
 # torchcases is on no package index. Set the repository variable TORCHCASES_SOURCE to what pip
@@ -168,12 +144,6 @@ def settings_text(packages: Sequence[str], torch: Sequence[str]) -> str:
     lists = {"packages": packages, "torch": torch}
     quoted = {key: json.dumps(list(items), ensure_ascii=False) for key, items in lists.items()}
     return _SETTINGS.format(cases=DEFAULT_CASES, **quoted)
-
-
-def first_case(modules: Sequence[str]) -> dict[str, str]:
-    imports = "".join(f"import {module}  # noqa: F401\n" for module in modules)
-    script = _SCRIPT.format(imports=f"\n{imports}" if imports else "")
-    return {"case.toml": _CASE, "repro.py": script, "fixed.py": script}
 
 
 def workflow_text(folder: str) -> str:

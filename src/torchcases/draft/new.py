@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from torchcases.draft.case import Draft, draft_case, similar_cases
+from torchcases.draft.guard import guard_files, guard_steps
 from torchcases.draft.paste import read_paste
 from torchcases.errors import CannotRun, UsageError, shown
 from torchcases.model.matrix import Matrix
@@ -27,6 +28,10 @@ def new_case(
         raise UsageError(
             "this is no checkout of torchcases. Say where your cases go, with --cases DIR."
         )
+    if project.suite and not (file or sources or kind):
+        _create_folder(root / name, guard_files(project.suite, name.replace("_", " ")))
+        print(printable(f"Created {shown(root / name)}. Next:\n{guard_steps(name, project)}"))
+        return
     source = Path("/dev/stdin") if str(file) == "-" else file
     paste = read_paste(read_text(source) if source else "")
     draft = draft_case(paste, sources, kind)

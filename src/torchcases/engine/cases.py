@@ -53,7 +53,8 @@ class _Check:
         self.runner, self.case, self.which, self.as_nightly = runner, case, which, as_nightly
         # A new symptom is weighed last: one that varies from run to run does not make it flaky.
         self.plan, self.symptoms = replace(plan, symptoms=()), plan.symptoms
-        self.script, self.fix = Script.of(case, which), Script.of(case, "fixed")
+        self.script = Script.of(case, which)
+        self.fix = None if case.is_guard else Script.of(case, "fixed")
         if as_nightly:
             self.script = replace(self.script, preload=())
         self.counts = VerdictCounts(runner, self.script, lambda seen: self._judge(seen).verdict)
@@ -90,7 +91,7 @@ class _Check:
         """If the declared warning is missing, the fix shows which of the others are incidental."""
         warns = self.plan.current.warns
         missing = seen.warnings and not any(contains(text, warns) for text in seen.warnings)
-        if warns and missing and self.plan.incidental is None:
+        if warns and missing and self.fix and self.plan.incidental is None:
             self.plan = replace(self.plan, incidental=self.runner.observe(self.fix).warnings)
         return judge(self.plan, seen)
 
@@ -109,12 +110,16 @@ class _Check:
             if (
                 self._judge(seen).verdict is Verdict.REGRESSION
                 and any(matches(old, seen) for old in self.plan.erratic_bugs)
-                and self.runner.observe(replace(self.fix, default_env=heap), fresh=True).outcome
-                == "ok"
+                and self._fix_passes_with(heap)
             ):
                 self.counts.count(seen)
                 return f"it hides on some runs, and showed with {describe_heap(heap)}"
         return ""
+
+    def _fix_passes_with(self, heap: tuple[tuple[str, str], ...]) -> bool:
+        if self.fix is None:
+            return True
+        return self.runner.observe(replace(self.fix, default_env=heap), fresh=True).outcome == "ok"
 
     def _could_hide_a_bug(self) -> bool:
         """On a build that nobody measured, a pass may be an old bug on one of its lucky runs."""

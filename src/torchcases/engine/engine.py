@@ -78,7 +78,7 @@ class Engine:
         def work(target: Target, runner: Runner) -> Run:
             cases = [each for each in wanted[target] if isinstance(each, Case)]
             variants = [each for each in wanted[target] if isinstance(each, Variant)]
-            futures = self.start(runner, [(case, script) for case in cases for script in scripts])
+            futures = self.start(runner, [(c, s) for c in cases for s in scripts if s in c.scripts])
             results = [future.result() for future in futures.values()]
             checks = VariantChecks(runner, variants, as_nightly=self.as_nightly)
             checks.run(self.repeat)

@@ -7,7 +7,7 @@ from torchcases.engine.interpret import WORKER
 from torchcases.engine.runner import Runner
 from torchcases.engine.settings import Script
 from torchcases.engine.source import ScriptText
-from torchcases.model.case import SCRIPTS, Case
+from torchcases.model.case import Case
 from torchcases.model.expectation import Skip
 from torchcases.model.needs import FEATURES, INDUCTOR, unmet
 from torchcases.model.observation import Observation
@@ -43,7 +43,7 @@ def lack_of(runner: Runner, subject: Subject) -> Skip | None:
 
 
 def _uses_numpy(case: Case) -> bool:
-    return case.uses_library or any(ScriptText(case.script(s)).uses_numpy for s in SCRIPTS)
+    return case.uses_library or any(ScriptText(case.script(s)).uses_numpy for s in case.scripts)
 
 
 # These come from a module that is there, so a package that was left out does not explain them.
@@ -70,6 +70,6 @@ def lack_of_package(runner: Runner, case: Case) -> Skip | None:
         return package_skip(runner)
     known = _skips.setdefault(runner, {})
     if case.name not in known:
-        skips = (package_skip(runner, runner.observe(Script.of(case, s))) for s in SCRIPTS)
+        skips = (package_skip(runner, runner.observe(Script.of(case, s))) for s in case.scripts)
         known[case.name] = next(filter(None, skips), None)
     return known[case.name]

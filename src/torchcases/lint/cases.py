@@ -10,15 +10,16 @@ from torchcases.draft.case import source_key
 from torchcases.draft.paste import has_home, parse
 from torchcases.errors import CannotRun, Exit, FileError, shown, suggest
 from torchcases.lint.gaps import gaps_at_changes, torch_flags
-from torchcases.lint.scripts import is_guard, lint_scripts
+from torchcases.lint.scripts import has_nothing_to_fix, lint_scripts
 from torchcases.lint.triage import lint_triage
 from torchcases.lint.triggers import lint_triggers
 from torchcases.lint.variants import lint_bugs_page, lint_variants
 from torchcases.model.case import Case
 from torchcases.model.devices import CUDA
 from torchcases.model.judge import contains
-from torchcases.model.load import CASE_FILES, listed_tags
+from torchcases.model.load import listed_tags
 from torchcases.model.messages import UNSTABLE, is_vague
+from torchcases.model.suite import suite_of_cases
 from torchcases.model.table import find_line
 from torchcases.model.timeline import Entry
 from torchcases.model.versions import in_words
@@ -56,7 +57,7 @@ _KeyProblems = Iterator[tuple[str, str]]  # the key that each is about, and the 
 
 
 def lint_case(case: Case) -> Iterator[FileError]:
-    for path in (case.path / name for name in CASE_FILES):
+    for path in (case.path / "case.toml", *map(case.script, case.scripts)):
         text = read_script(path) if path.suffix == ".py" else read_text(path)
         for number, line in enumerate(text.split("\n"), 1):
             if re.search(r"\bTODO\b", line):
@@ -111,7 +112,7 @@ def _marks(case: Case) -> list[tuple[str, object]]:
 
 
 def _story(case: Case) -> _KeyProblems:
-    if not case.sources:
+    if not case.sources and suite_of_cases(case.path) is None:
         yield (
             "sources",
             'has no source. Add the URL, the forum and title, or "No known upstream report".',
@@ -122,7 +123,7 @@ def _story(case: Case) -> _KeyProblems:
         yield "format", f"has no timeline. Run `torchcases record {case.name}`."
     elif case.has_variants:
         return  # its own scripts may pass everywhere, since they are only one of its variants
-    elif is_guard(case):
+    elif case.is_guard or has_nothing_to_fix(case):
         return
     elif all(entry.outcomes == ("ok",) and not entry.warns for entry in entries):
         yield "cpu", "repro.py shows its problem on no release. Sharpen it, and record again."

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from torchcases.draft.paste import parse
 from torchcases.errors import FileError
-from torchcases.model.case import SCRIPTS, Case
+from torchcases.model.case import Case
 from torchcases.model.library import PACKAGE
 from torchcases.model.suite import suite_of_cases
 from torchcases.util.files import read_script
@@ -19,7 +19,7 @@ _LineProblems = Iterator[tuple[int, str]]
 def lint_scripts(case: Case) -> Iterator[FileError]:
     trees = {}
     suite = suite_of_cases(case.path)
-    for which in SCRIPTS:
+    for which in case.scripts:
         path = case.script(which)
         text = read_script(path)
         problems = list(_syntax(text, case))
@@ -33,12 +33,12 @@ def lint_scripts(case: Case) -> Iterator[FileError]:
             if not (suite and suite.packages):
                 problems += _imports(tree, case)
         yield from (FileError(path, problem, line) for line, problem in sorted(problems))
-    if len(trees) == 2 and trees["repro"] == trees["fixed"] and not is_guard(case):
+    if len(trees) == 2 and trees["repro"] == trees["fixed"] and not has_nothing_to_fix(case):
         yield FileError(case.script("fixed"), "is identical to repro.py. Apply the fix.", 1)
 
 
-def is_guard(case: Case) -> bool:
-    """A case of a team's suite that has passed on every release so far, and so has no fix."""
+def has_nothing_to_fix(case: Case) -> bool:
+    """Whether it is in a team's suite, and has passed on every release so far."""
     entries = (entry for timeline in case.timelines.values() for entry in timeline)
     passes = all(entry.outcomes == ("ok",) and not entry.warns for entry in entries)
     return passes and suite_of_cases(case.path) is not None
@@ -111,7 +111,7 @@ def _checks(tree: ast.Module, which: str, case: Case) -> _LineProblems:
             "this assert cannot fail. Compare the result with an independent oracle.",
         )
     wrong = any("wrong" in e.outcomes for entries in case.timelines.values() for e in entries)
-    if not checks and (which == "fixed" or wrong):
+    if not checks and (which == "fixed" or wrong or case.is_guard):
         last = tree.body[-1].lineno if tree.body else 1
         yield last, "asserts nothing. End it with an assert of the correct result."
 

@@ -1,4 +1,4 @@
-"""A case: two scripts, and a timeline of what each release does with them."""
+"""A case: its scripts, and a timeline of what each release does with them."""
 
 import difflib
 import hashlib
@@ -30,6 +30,14 @@ VARIANTS_FILE = "variants.toml"
 TRIGGERS_FILE = "triggers.toml"
 
 
+def check_format(top: Table) -> None:
+    found = top.data.get("format", FORMAT)
+    if type(found) is int and found > FORMAT:
+        top.fail("format", f"is in format {found}, which is newer than this tool. Upgrade it.")
+    if type(found) is not int or found != FORMAT:
+        top.fail("format", f"format is {found!r}. Write format = {FORMAT}")
+
+
 class CheckId(NamedTuple):
     """The one key of a check: in pytest's items, in results and in baselines."""
 
@@ -55,8 +63,9 @@ class Case:
     path: Path
     matrix: Matrix = field(compare=False, repr=False)  # the releases on which it is measured
     title: str
-    kind: str
+    kind: str  # in a suite it may be empty, as may the explanation
     explanation: str
+    is_guard: bool = False  # it has no fixed.py, which only a suite allows
     wordings: tuple[str, ...] = ()  # for `explain`, and never judged
     sources: tuple[str, ...] = ()
     closed: tuple[str, ...] = ()  # those of the sources that upstream has closed
@@ -100,9 +109,19 @@ class Case:
         path, own = self.path / TRIGGERS_FILE, ""
         with suppress(FileError):
             own = Table.parse(read_text(path), path).string("remedy") if path.exists() else ""
-        return squeeze(own) or f"`torchcases show {self.name}` has a workaround."
+        if own:
+            return squeeze(own)
+        if self.is_guard:
+            return "No workaround is known."
+        return f"`torchcases show {self.name}` has a workaround."
+
+    @property
+    def scripts(self) -> tuple[str, ...]:
+        return ("repro",) if self.is_guard else SCRIPTS
 
     def script(self, which: str) -> Path:
+        if self.is_guard and which == "fixed":
+            raise FileError(self.path, "is a guard, and has no fixed.py. Its script is repro.py.")
         return self.path / f"{which}.py"
 
     def source(self, which: str) -> str:
@@ -122,7 +141,9 @@ class Case:
         return digest == self.digest(which)
 
     def fix_diff(self) -> str:
-        """The change from repro.py to fixed.py, as a unified diff."""
+        """The change from repro.py to fixed.py, as a unified diff. A guard has none."""
+        if self.is_guard:
+            return ""
         repro, fixed = (read_script(self.script(script)).splitlines() for script in SCRIPTS)
         lines = difflib.unified_diff(repro, fixed, "repro.py", "fixed.py", lineterm="", n=2)
         return "\n".join(lines)

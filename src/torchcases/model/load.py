@@ -7,9 +7,21 @@ from dataclasses import replace
 from pathlib import Path
 
 from torchcases.errors import FileError, UsageError, shown, suggest
-from torchcases.model.case import DEFAULT_TIMEOUT, DEVICES, FORMAT, IMPACTS, KINDS, OUTCOMES, Case
+from torchcases.model.case import (
+    DEFAULT_TIMEOUT,
+    DEVICES,
+    FORMAT,
+    IMPACTS,
+    KINDS,
+    OUTCOMES,
+    VARIANTS_FILE,
+    Case,
+    check_format,
+)
+from torchcases.model.devices import CPU
 from torchcases.model.matrix import Matrix
 from torchcases.model.needs import FEATURES, NEEDS_HELP, is_need
+from torchcases.model.suite import suite_of_cases
 from torchcases.model.symptoms import read_symptoms
 from torchcases.model.table import Table
 from torchcases.model.timeline import Entry, Expected
@@ -83,14 +95,22 @@ def _cases_under(folder: Path, visited: set[Path]) -> Iterator[Path]:
 
 def read_case(folder: Path, matrix: Matrix) -> Case:
     """A case with no entries loads, so that it can be recorded. Running one is refused."""
-    toml, *scripts = paths = [folder / name for name in CASE_FILES]
+    names = ("case.toml", "repro.py") if _is_guard(folder) else CASE_FILES
+    toml, *scripts = paths = [folder / name for name in names]
     for path in paths:
         if not os.path.isfile(path):
-            raise FileError(path, f"is missing. A case needs {', '.join(CASE_FILES)}.")
+            raise FileError(path, f"is missing. A case needs {', '.join(names)}.")
     case = parse_case(read_text(toml), folder, matrix)
     for script in scripts:
         read_script(script)
     return replace(case, symptoms=read_symptoms(folder))
+
+
+def _is_guard(folder: Path) -> bool:
+    """A question is never one, since its fixed.py is the control of its variants."""
+    if any(os.path.lexists(folder / name) for name in ("fixed.py", VARIANTS_FILE)):
+        return False
+    return suite_of_cases(folder) is not None
 
 
 def parse_case(text: str, folder: Path, matrix: Matrix) -> Case:
@@ -100,8 +120,11 @@ def parse_case(text: str, folder: Path, matrix: Matrix) -> Case:
     timelines = {device: _timeline(top, device) for device in DEVICES if top.tables(device)}
     top.require("format", str(FORMAT))
     top.require("title", '"The symptom, in one line"')
-    top.require("kind", '"user-error"')
-    top.require("explanation", '"Why it happens, and why the fix is right."')
+    if not {"kind", "explanation"} <= top.data.keys() and suite_of_cases(folder) is None:
+        top.require("kind", '"user-error"')
+        top.require("explanation", '"Why it happens, and why the fix is right."')
+    is_guard = _is_guard(folder)
+    usual_devices = (CPU.name,) if is_guard else DEVICES
     threads = top.number("threads", most=256, whole=True)
     case = Case(
         path=folder,
@@ -109,6 +132,7 @@ def parse_case(text: str, folder: Path, matrix: Matrix) -> Case:
         title=top.string("title"),
         kind=top.string("kind", KINDS),
         explanation=top.string("explanation").strip(),
+        is_guard=is_guard,
         wordings=top.strings("wordings"),
         sources=top.strings("sources"),
         closed=top.strings("closed", top.strings("sources") or ["a URL that is in sources"]),
@@ -120,7 +144,7 @@ def parse_case(text: str, folder: Path, matrix: Matrix) -> Case:
         measured=top.releases("measured"),
         also_measured=top.releases("also_measured"),
         measured_on_cuda=top.releases("measured_on_cuda"),
-        devices=top.strings("devices", DEVICES) if "devices" in top.data else DEVICES,
+        devices=top.strings("devices", DEVICES) if "devices" in top.data else usual_devices,
         needs=top.strings("needs"),
         threads=int(threads) if threads else None,
         timeout=top.number("timeout", most=86400) or DEFAULT_TIMEOUT,
@@ -129,14 +153,6 @@ def parse_case(text: str, folder: Path, matrix: Matrix) -> Case:
     )
     _check_whole(case, top)
     return case
-
-
-def check_format(top: Table) -> None:
-    found = top.data.get("format", FORMAT)
-    if type(found) is int and found > FORMAT:
-        top.fail("format", f"is in format {found}, which is newer than this tool. Upgrade it.")
-    if type(found) is not int or found != FORMAT:
-        top.fail("format", f"format is {found!r}. Write format = {FORMAT}")
 
 
 def _check_whole(case: Case, top: Table) -> None:

@@ -10,7 +10,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from torchcases.errors import UsageError, shown
-from torchcases.model.load import check_format
+from torchcases.model.case import check_format
 from torchcases.model.table import Table
 from torchcases.util.files import read_text
 

@@ -9,7 +9,7 @@ import pytest
 
 from torchcases.builds.build import Target
 from torchcases.errors import CannotRun, FileError, UsageError, shown
-from torchcases.model.case import SCRIPTS, Case
+from torchcases.model.case import Case
 from torchcases.model.results import Result, Verdict, build_from_json
 from torchcases.model.suite import FILE, suite_of_cases
 from torchcases.options import add_runner_options, changed_flags
@@ -64,7 +64,7 @@ class CaseFile(pytest.File):
             by_api[variant.api.name].append(variant)
         for at, target in enumerate(self.config.stash[BUILDS].targets):
             suffix = f"[{target.label}-{self.config.option.device}]"
-            for script in SCRIPTS if subjects[0] is case else ():
+            for script in case.scripts if subjects[0] is case else ():
                 yield CaseItem.from_parent(
                     self, name=script + suffix, subjects=[case], script=script, at=at
                 )

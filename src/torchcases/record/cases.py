@@ -2,13 +2,13 @@
 
 import difflib
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from torchcases.engine.engine import Engine
 from torchcases.errors import CannotRun, Error, shown
-from torchcases.model.case import SCRIPTS, Case
+from torchcases.model.case import Case
 from torchcases.model.devices import CPU
 from torchcases.model.load import parse_case
 from torchcases.model.matrix import USUAL_RELEASES
@@ -16,7 +16,7 @@ from torchcases.model.results import Results
 from torchcases.model.symptoms import FILE, read_symptoms
 from torchcases.model.timeline import Entry
 from torchcases.project import Project
-from torchcases.record.derive import Refusal, derive
+from torchcases.record.derive import Measurements, Refusal, derive
 from torchcases.record.measure import Sampler, Samples, adopt
 from torchcases.record.patches import PatchSearch, also_measured
 from torchcases.record.request import RecordRequest
@@ -31,7 +31,7 @@ def record_cases(project: Project, engine: Engine, request: RecordRequest) -> li
     """Gives an error for each case that could not be recorded."""
     cases = project.cases(request.names)
     problems: list[Error] = list(project.errors)
-    digests = {case.name: list(map(case.digest, SCRIPTS)) for case in cases}
+    digests = {case.name: list(map(case.digest, case.scripts)) for case in cases}
     rows = defaultdict(list)
     for path in request.files:
         for run, result in Results.read(path):
@@ -42,7 +42,7 @@ def record_cases(project: Project, engine: Engine, request: RecordRequest) -> li
     recorded = 0
     for case in cases:
         try:
-            if list(map(case.digest, SCRIPTS)) != digests[case.name]:
+            if list(map(case.digest, case.scripts)) != digests[case.name]:
                 raise Refusal("its scripts changed while they were being measured. Record again.")
             samples = measured or adopt(case, rows[case.name], request)
             with locked(case.path):
@@ -117,6 +117,8 @@ def _record(case: Case, by_device: Mapping[str, Samples], request: RecordRequest
                 script, seen = ("repro", last.repro) if last.fix_works else ("fixed", last.fixed)
                 why = f"on {early[-1]}, {script}.py {seen[0].describe(80)}"
                 notes.append(f"starts at {entries[0].since}, since {why}")
+            if case.is_guard:
+                notes += _failures_of_guard(entries, measured)
     if not notes:
         return False
     symptoms_path, old, new = case.path / FILE, as_toml(case.symptoms), as_toml(symptoms)
@@ -134,6 +136,16 @@ def _record(case: Case, by_device: Mapping[str, Samples], request: RecordRequest
         state = "unchanged"
     print(printable(f"{case.name}: {state} ({'; '.join(notes)})"), flush=True)
     return True
+
+
+def _failures_of_guard(entries: Sequence[Entry], measured: Measurements) -> Iterator[str]:
+    """A recorded failure no longer fails a run, so it is said aloud once."""
+    runs = {version: each.repro[0] for version, each in sorted(measured.items())}
+    if failing := [version for version, seen in runs.items() if seen.outcome != "ok"]:
+        releases = ", ".join(map(str, failing))
+        yield f"a known failure on {releases}: {runs[failing[-1]].describe(100)}"
+    if not any("ok" in entry.outcomes for entry in entries):
+        yield "it passes on no build, so make sure that the fault is not the script's own"
 
 
 def _lists(

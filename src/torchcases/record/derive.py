@@ -13,6 +13,7 @@ from torchcases.model.matrix import Matrix
 from torchcases.model.messages import choose_fragment, line_fragment
 from torchcases.model.observation import Observation
 from torchcases.model.results import Verdict
+from torchcases.model.suite import suite_of_cases
 from torchcases.model.timeline import Entry, Expected, entry_at
 from torchcases.model.versions import TorchVersion
 from torchcases.record.wording import merge_rewordings, shows, telling_warning
@@ -33,10 +34,10 @@ class Refusal(Error):
 
 @dataclass(frozen=True)
 class Measurement:
-    """Repeated runs of both scripts on one build."""
+    """Repeated runs of a case's scripts on one build."""
 
     repro: Sequence[Observation]
-    fixed: Sequence[Observation]
+    fixed: Sequence[Observation] = ()  # a guard has none
 
     @property
     def fix_works(self) -> bool:
@@ -74,7 +75,10 @@ def derive(
         entry = entry_at(old, version)
         if entry and version not in measured and (not case.earliest or version >= case.earliest):
             points[version] = entry
-    applicable = _from_the_start(measured, min(points, default=None), old, case.wordings)
+    # A guard that lacks an API on one of the team's releases has failed there.
+    applicable = measured
+    if not case.is_guard:
+        applicable = _from_the_start(measured, min(points, default=None), old, case.wordings)
     previous = None
     for version in sorted({*points, *applicable}):
         if version in applicable:
@@ -146,7 +150,7 @@ def _refuse_flaky(version: TorchVersion, measurement: Measurement, old: Entry | 
         runs: Sequence[Observation] = getattr(measurement, script)
         ways = {(seen.outcome, seen.type): seen for seen in runs}
         # Reading stray memory gives one or the other, and an entry can say so.
-        if len(ways) == 1 or {outcome for outcome, _ in ways} == {"wrong", "crash"}:
+        if len(ways) <= 1 or {outcome for outcome, _ in ways} == {"wrong", "crash"}:
             continue
         if not (declared and all(matches(declared, seen) for seen in runs)):
             raise Refusal(
@@ -158,7 +162,7 @@ def _refuse_flaky(version: TorchVersion, measurement: Measurement, old: Entry | 
 
 def _refuse_worse(case: Case, device: str, measured: Measurements) -> None:
     for version in sorted(measured):
-        for script in ("repro", "fixed"):
+        for script in case.scripts:
             plan = expect(case, script, version, device)
             seen: Observation = getattr(measured[version], script)[0]
             if not isinstance(plan, Expectation):
@@ -166,7 +170,8 @@ def _refuse_worse(case: Case, device: str, measured: Measurements) -> None:
             # Nothing was known of an old release that was not measured. A newer one may regress.
             if plan.unmeasured and version < max(case.timeline(device).releases):
                 continue
-            plan = replace(plan, incidental=measured[version].fixed[0].warnings)
+            if not case.is_guard:
+                plan = replace(plan, incidental=measured[version].fixed[0].warnings)
             if judge(plan, seen).verdict is Verdict.REGRESSION:
                 raise Refusal(
                     f"{script}.py is worse on {version} than its timeline says: expected "
@@ -233,6 +238,8 @@ class _EntryMaker:
 
     def _is_bug(self, outcome: str) -> bool:
         """A first guess, which the author may overrule in the file."""
+        if self.case.is_guard and not self.case.kind:
+            return outcome != "ok"
         if outcome == "ok" or self.case.kind == "behaviour-change":
             return False
         if self.case.kind == "user-error":
@@ -255,6 +262,8 @@ class _EntryMaker:
             is_carried = runs[0].outcome in ("ok", "wrong", *entry.outcomes)
             if entry.warns and is_carried and shows(runs, entry.warns):
                 return entry.warns
+        if self.case.is_guard:  # only a fix can tell which warnings are incidental
+            return ""
         everywhere = self.measured.values()
         outcomes = {each.repro[0].outcome for each in everywhere}
         outcomes.update(outcome for entry in self.old for outcome in entry.outcomes)
@@ -271,9 +280,12 @@ class _EntryMaker:
             if all(matches(entry.fixed, seen) for seen in runs):
                 return entry.fixed
         if not self.link:
+            mend = "Mend it"
+            if suite_of_cases(self.case.path):
+                mend = "Delete it to record a guard that has no fix, mend it"
             raise Refusal(
                 f"fixed.py works on an earlier release but not on {self.version}: "
-                f"{runs[0].describe(100)}. Mend it, or bound the case with `earliest` or `until`. "
+                f"{runs[0].describe(100)}. {mend}, or bound the case with `earliest` or `until`. "
                 "If torch is at fault, pass --link with the URL of the report."
             )
         return replace(_describe(runs, self.case.source("fixed")), bug=True, link=self.link)

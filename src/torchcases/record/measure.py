@@ -17,7 +17,7 @@ from torchcases.engine.needs import lack_of
 from torchcases.engine.runner import Runner
 from torchcases.engine.settings import Script
 from torchcases.errors import CannotRun, shown
-from torchcases.model.case import SCRIPTS, Case
+from torchcases.model.case import Case
 from torchcases.model.devices import CPU
 from torchcases.model.observation import Observation
 from torchcases.model.results import Result, Run, Verdict
@@ -45,10 +45,9 @@ class Samples:
     def of(self, case: Case) -> dict[TorchVersion, Measurement]:
         if self._versions[0] != len(self.seen):
             self._versions = len(self.seen), sorted({version for _, version, _ in self.seen})
-        runs = {
-            v: [self.seen.get((case.name, v, s), []) for s in SCRIPTS] for v in self._versions[1]
-        }
-        return {v: Measurement(*both) for v, both in runs.items() if all(both) and applies(case, v)}
+        versions = (version for version in self._versions[1] if applies(case, version))
+        runs = {v: [self.seen.get((case.name, v, s), []) for s in case.scripts] for v in versions}
+        return {version: Measurement(*each) for version, each in runs.items() if all(each)}
 
     def preload_of(self, case: Case) -> tuple[str, ...]:
         """What the case's `preload` should be."""
@@ -101,7 +100,7 @@ class Sampler(Samples):
             self._may_preload.add(runner.version)
         rounds = rounds_to_record(len(self._targets), fresh=self._engine.settings.fresh)
         fit = [c for c in cases if applies(c, runner.version) and not lack_of(runner, c)]
-        wanted = [(case, script) for case in fit for script in SCRIPTS]
+        wanted = [(case, script) for case in fit for script in case.scripts]
         list(runner.map(lambda pair: self._sample(runner, *pair, rounds), wanted))
 
     def confirm(self, timelines: Sequence[tuple[Case, Sequence[Entry]]]) -> None:
@@ -115,7 +114,8 @@ class Sampler(Samples):
         for case, entries in timelines:
             measured = self.of(case)
             for version, script in ends_to_confirm(case.entries(device), entries, list(measured)):
-                add(version, self._fresh_sample, case, script)
+                if script in case.scripts:
+                    add(version, self._fresh_sample, case, script)
             old = case.symptoms.get(device, {})
             if not self._engine.discard:  # its builds are gone
                 for version, text in derive_symptoms(old, entries, measured, ()).items():
@@ -128,7 +128,7 @@ class Sampler(Samples):
                 modules = (*(m for m in SLOW_MODULES if m in slow), *case.preload)
                 self._preloads[case.name] = modules = tuple(dict.fromkeys(modules))
                 for version in versions:
-                    for script in SCRIPTS:
+                    for script in case.scripts:
                         add(version, self._try_preload, replace(case, preload=modules), script)
 
         def work(target: Target, runner: Runner) -> None:
@@ -189,7 +189,7 @@ def adopt(
     """The case's observations by device, from its results and the file and run of each."""
     found: dict[str, Samples] = defaultdict(Samples)
     for path, run, result in rows:
-        if not result.observed or result.script not in SCRIPTS:
+        if not result.observed or result.script not in case.scripts:
             continue
         where = f"{result.script}.py on {run.build.version} in {shown(path)}"
         if problem := request.why_unfit(run.build.version, run.condition):

@@ -12,7 +12,7 @@ from torchcases.engine.engine import Engine
 from torchcases.engine.runner import Runner
 from torchcases.engine.settings import Script
 from torchcases.errors import CannotRun, Exit, UsageError, shown
-from torchcases.model.case import DEFAULT_TIMEOUT, SCRIPTS
+from torchcases.model.case import DEFAULT_TIMEOUT
 from torchcases.model.suite import suite_of_scripts
 from torchcases.project import Project
 from torchcases.reduce.layout import lines_of
@@ -60,7 +60,7 @@ def reduce(
             raise UsageError(f"{flag} is for a plain script, and {name} has its own. Leave it out.")
         if engine.device not in case.devices:
             raise UsageError(f"{name} is for {case.devices[0]} only. Add --device for that.")
-        inputs, work = list(map(case.script, SCRIPTS)), partial(shortest_script, subject)
+        inputs, work = list(map(case.script, case.scripts)), partial(shortest_script, subject)
     if out:
         if out.exists() and any(map(out.samefile, inputs)):
             raise UsageError(

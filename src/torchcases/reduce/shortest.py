@@ -77,7 +77,8 @@ def shortest_script(
             control = "good build" if good else "twin" if written.has_twin else ""
             return Reduction(written.text, written.seen, written.tries, control)
     script = Script.of(subject, "repro")
-    failing = FailingScript(subject.name, subject.source("repro"), script, subject.source("fixed"))
+    twin = "" if subject.case.is_guard else subject.source("fixed")
+    failing = FailingScript(subject.name, subject.source("repro"), script, twin)
     return reduce_script(failing, runner, good=good, progress=progress)
 
 

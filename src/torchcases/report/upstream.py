@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from torchcases.model.case import SCRIPTS
 from torchcases.model.condition import Condition, thread_variables
 from torchcases.model.matrix import Matrix
 from torchcases.model.results import BuildRecord, Run, Verdict
@@ -148,7 +147,7 @@ def _repro(ran: RunResult, subject: Subject | None) -> list[str]:
             f"Save this as `repro.py` and run {command}.",
             markdown_block(result.reduced, "python"),
         ]
-    if subject is None or result.script not in SCRIPTS:
+    if subject is None or result.script not in subject.case.scripts:
         return ["The script is missing: give `torchcases report` the --cases that this run had."]
     condition = ran.run.condition.with_threads(subject.threads)
     command = _command(condition, condition.device.script_arguments)

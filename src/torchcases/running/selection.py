@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from torchcases.errors import FileError
-from torchcases.model.case import SCRIPTS, Case
+from torchcases.model.case import Case
 from torchcases.model.load import with_tags
 from torchcases.model.shard import Shard
 from torchcases.project import Project
@@ -48,5 +48,5 @@ def in_shard(subjects: Sequence[Subject], shard: Shard | None) -> list[Subject]:
 
 def digest_of_selection(subjects: Iterable[Subject]) -> str:
     """Shards that differ in this do not add up to one run."""
-    parts = {each.name + "".join(map(each.digest, SCRIPTS)) for each in subjects}
+    parts = {each.name + "".join(map(each.digest, each.case.scripts)) for each in subjects}
     return hashlib.sha256(ascii(sorted(parts)).encode()).hexdigest()[:16]

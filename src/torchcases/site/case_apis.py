@@ -39,7 +39,7 @@ def apis_of(case: Case) -> CaseApis:
 
 def _lines_at_fault(case: Case) -> set[int]:
     failing = {entry.at for entries in case.timelines.values() for entry in entries if entry.at}
-    kept = set(read_script(case.script("fixed")).split("\n"))
+    kept = set() if case.is_guard else set(read_script(case.script("fixed")).split("\n"))
     lines = enumerate(read_script(case.script("repro")).split("\n"), 1)
     return {n for n, line in lines if line not in kept or any(at in line for at in failing)}
 

@@ -80,7 +80,7 @@ def outputs(rows: Sequence[Row]) -> list[Output]:
     """Surprises first, then repro.py before fixed.py, each in order of release."""
     groups: dict[tuple[object, ...], Output] = {}
     for row in rows:
-        digests = {script: row.case.digest(script) for script in ("repro", "fixed")}
+        digests = {script: row.case.digest(script) for script in row.case.scripts}
         for run, result in row.seen:
             if (seen := result.observed) is None:
                 continue
