@@ -1,14 +1,11 @@
 """The corpus's own triggers, on code as people write it."""
 
 import ast
-import subprocess
 from functools import cache
-from pathlib import Path
 
 import pytest
 
 from tests.conftest import ROOT
-from torchcases.scan import apis
 from torchcases.scan.statements import find_uses
 from torchcases.scan.triggers import TriggerMatcher, read_triggers
 
@@ -228,13 +225,6 @@ def test_the_call_of_a_module_is_judged_with_its_constructor(batch_first, argume
 )
 def test_cases(case, code, expected):
     assert confidence(case, HEAD + code) == expected
-
-
-@pytest.mark.real
-def test_the_table_of_parameters_is_torchs(new_build):
-    script = Path(__file__).with_name("list_parameters.py")
-    done = subprocess.run([new_build.python, script], capture_output=True, text=True, check=True)
-    assert done.stdout == Path(apis.__file__).with_name("parameters.txt").read_text()
 
 
 @pytest.mark.parametrize(

@@ -3,14 +3,18 @@
 import re
 from collections.abc import Mapping
 from functools import cache, lru_cache
-from pathlib import Path
 
-from torchcases.util.files import read_text
+from torchcases.surface.table import surface
 from torchcases.variants.catalogue import NAMESPACES
 
 TENSOR = "torch.Tensor"
 _SHORT = {"F": "torch.nn.functional", "nn": "torch.nn"}
 _FULL = NAMESPACES | _SHORT
+# The namespaces whose routines and classes a model's code calls, or passes on to be called.
+_CALLED = """torch torch.Tensor torch.nn torch.nn.functional torch.nn.init torch.nn.utils
+torch.nn.utils.parametrizations torch.nn.utils.rnn torch.nn.utils.stateless torch.linalg torch.fft
+torch.special torch.sparse torch.optim torch.optim.lr_scheduler torch.optim.swa_utils torch.func
+torch.amp torch.autograd torch.utils.data torch.utils.checkpoint""".split()  # noqa: SIM905
 # torch defines a name in one module and publishes it in another, and code imports it from either.
 _MOVES = [
     (re.compile(pattern), public)
@@ -74,14 +78,19 @@ def short_name(name: str) -> str:
 
 @cache
 def parameters() -> Mapping[str, tuple[str, ...]]:
-    """By full name. Those after `*` are passed only by keyword."""
-    found = {}
-    for line in read_text(Path(__file__).with_name("parameters.txt")).splitlines():
-        if line.startswith("["):
-            namespace = line.strip("[]")
-        elif not line.startswith("#"):
-            name, *names = line.split()
-            found[f"{namespace}.{name}"] = tuple(names)
+    """By full name, for every release. Those after `*` are passed only by keyword."""
+    table = surface()
+    found: dict[str, tuple[str, ...]] = {}
+    for name in (name for namespace in _CALLED for name in table.members(namespace)):
+        if name.is_public and name.kind in ("class", "routine") and name.releases:
+            found[name.path] = tuple(name.parameters)
+            if forward := table.get(f"{name.path}.forward"):
+                found[forward.path] = tuple(forward.parameters)
+    for method in (path for path in found if path.startswith(f"{TENSOR}.")):
+        # A method takes the names of its function, so that one condition serves both.
+        shared = found.get(method.replace(".Tensor", "", 1).rstrip("_"), ())
+        own = (each for each in found[method] if each != "input")
+        found[method] = shared if shared[:1] == ("input",) else ("input", *own)
     return found
 
 

@@ -1,0 +1,1 @@
+"""The names and parameters that each release of torch has."""
