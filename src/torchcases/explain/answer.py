@@ -1,155 +1,125 @@
-"""From a log to the error that ended it, and to the cases and hints for that."""
+"""From a log to the answer for the error that ended it."""
 
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
+from torchcases.explain.causes import Diagnosis, diagnose
+from torchcases.explain.ending import ending_of, is_error
 from torchcases.explain.hints import Hint, hints_for
 from torchcases.explain.match import Match, Matcher
-from torchcases.explain.passages import COLOUR, clean_line, split_lines
-from torchcases.explain.patterns import TABLES, K, pattern, regex
+from torchcases.explain.names import MissingName, missing_name
+from torchcases.explain.patterns import SENTENCES, K
+from torchcases.explain.reading import LibraryFrame, read_error, version_in
+from torchcases.explain.verdicts import case_verdict
 
 
 @dataclass(frozen=True)
 class Answer:
     about: str  # the part of the log that was read
+    torch: str = ""  # the user's version, if it is known
+    library: LibraryFrame | None = None
+    missing: MissingName | None = None
+    diagnosis: Diagnosis | None = None
     matches: Sequence[Match] = ()
     hints: Sequence[Hint] = ()
+    is_earlier: bool = False  # the last error is unknown, and this is about one before it
+
+    @property
+    def is_found(self) -> bool:
+        return bool(self.missing or self.diagnosis or self.matches or self.hints)
+
+    @property
+    def notes(self) -> list[str]:
+        """What to say before all else."""
+        notes = [SENTENCES["earlier"]] if self.is_earlier else []
+        if self.library:
+            sentences = [SENTENCES["library"]]
+            if not self.hints:  # a hint is about the machine, or has its own advice on versions
+                sentences.append(SENTENCES["library_advice"])
+            notes.append(" ".join(sentences).format_map(vars(self.library)))
+        return notes
+
+    @property
+    def in_full(self) -> list[Match]:
+        """The matches that are not among the causes of the diagnosis."""
+        return [match for match in self.matches if not _is_a_cause(match, self.diagnosis)]
 
     @property
     def hints_lead(self) -> bool:
         """A hint says more than a case that is only a guess."""
-        return all(match.wording.is_wrapper for match in self.matches)
+        return all(match.wording.is_wrapper for match in self.in_full)
 
 
-def answer_for(text: str, matcher: Matcher) -> Answer:
-    errors = last_errors(text)
-    for error in errors:
-        matches, hints = matcher.find(error), hints_for(error)
-        if all(match.passage.is_warning for match in matches) and is_error(error):
-            matches = []  # a warning near an unknown error does not explain it
-        if hints:
-            # A hint's pattern is exact, so beside it only a case with the very words is kept.
-            matches = [match for match in matches if not match.likeness.differing]
-        if matches or hints:
-            return Answer(error, matches, hints)
-    return Answer(errors[0])
+def answer_for(text: str, matcher: Matcher, torch: str = "") -> Answer:
+    """`torch` is a version such as 2.4.1. Without it, the text is searched for one."""
+    torch = torch or version_in(text)
+    ending = ending_of(text)
+    unknown = []
+    for error in ending.last:
+        answer = _answer_one(error, matcher, torch)
+        if answer.is_found:
+            return answer
+        unknown.append(answer)
+    for error in ending.earlier:
+        answer = _answer_one(error, matcher, torch)
+        if answer.is_found:
+            return replace(answer, is_earlier=True)
+    return unknown[0]
 
 
-_MAY_BE_ERROR = pattern("may_be_error")
-_ERROR = pattern("error")
-_OTHER_EXCEPTION = pattern("other_exception")
-_LOGGED_ERROR = pattern("logged_error")
-_FRAME = pattern("frame_anywhere")
-_TRACEBACK = pattern("traceback")
-_CHAIN = pattern("chain")
-_AT_EXIT = pattern("at_exit")
-_KILLED = pattern("killed")
-_EFFECTS = {regex(effect): regex(cause) for effect, cause in TABLES["effects"].items()}
+def _answer_one(error: str, matcher: Matcher, torch: str) -> Answer:
+    pasted = read_error(error)
+    missing = missing_name(pasted)
+    diagnosis = None if missing else diagnose(pasted, matcher.cases, torch)
+    # That hint guesses at what the table of names knows.
+    hints = [hint for hint in hints_for(pasted) if not (missing and hint.id == "other-release")]
+    matches = matcher.find(error)
+    if all(match.passage.is_warning for match in matches) and is_error(error):
+        matches = []  # a warning near an unknown error does not explain it
+    is_known = bool(missing or diagnosis or hints)
+    if diagnosis:
+        matches = _beside_diagnosis(matches, diagnosis)
+    elif is_known:
+        # A pattern is exact, so beside it only a case with the very words is kept.
+        matches = [match for match in matches if not match.likeness.differing]
+    matches = [
+        match
+        for match in matches
+        if _is_a_cause(match, diagnosis) or not _is_unlikely_bug(match, matches, is_known)
+    ]
+    matches.sort(key=lambda match: _works_on(match, torch))
+    return Answer(error, torch, pasted.library, missing, diagnosis, matches, hints)
 
 
-@dataclass(frozen=True)
-class _ErrorLines:
-    start: int  # the first line of its traceback
-    line: int
+def _beside_diagnosis(matches: Sequence[Match], diagnosis: Diagnosis) -> list[Match]:
+    """Its own cases, first those that fit; and others that have the very words and are no guess."""
+    fits = {line.case: line.fits for line in diagnosis.lines}
+    own = {cause.case for cause in diagnosis.error.causes}
+
+    def is_kept(match: Match) -> bool:
+        if match.case.name in own:
+            return match.case.name in fits
+        is_guess = match.wording.is_wrapper or match.passage.is_warning
+        return not is_guess and not match.likeness.differing
+
+    return sorted(filter(is_kept, matches), key=lambda match: not fits.get(match.case.name))
 
 
-def last_errors(text: str) -> list[str]:
-    """The error that ended the run, then those that it was chained to, each with its traceback.
-
-    A text in which no line looks like an error is returned whole.
-    """
-    lines = split_lines(text)
-    errors = _errors(lines)
-    last = next(errors, None)
-    # An error that was only logged counts if the run had gone on long after the last one raised.
-    if logged := _last_logged(lines, last.line + K.FARTHEST_CAUSE if last else 0):
-        return ["\n".join(lines[logged.start :])]
-    if last is None:
-        return [text]
-    chain = [(last, len(lines))]
-    for _, earlier in zip(range(K.MOST_ERRORS), errors, strict=False):
-        later, end = chain[-1]
-        if _follows_from(lines, later, end, earlier):
-            chain[-1] = earlier, later.start
-        elif _is_introduced_by(_CHAIN, lines, later):
-            chain.append((earlier, later.start))
-        else:
-            break
-    return ["\n".join(lines[error.start : end]) for error, end in chain]
+def _is_a_cause(match: Match, diagnosis: Diagnosis | None) -> bool:
+    return diagnosis is not None and any(line.case == match.case.name for line in diagnosis.lines)
 
 
-def is_error(text: str) -> bool:
-    """Whether one of `last_errors` has an error in it, and not only warnings."""
-    return next(_errors(split_lines(text)), None) is not None
-
-
-def _follows_from(lines: Sequence[str], later: _ErrorLines, end: int, earlier: _ErrorLines) -> bool:
-    if later.start - earlier.line > K.FARTHEST_CAUSE:
+def _is_unlikely_bug(match: Match, matches: Sequence[Match], is_known: bool) -> bool:
+    """A bug of torch to which nothing points, for a message that has other causes."""
+    if match.case.kind != "framework-bug" or match.is_pointed_to:
         return False
-    if _is_introduced_by(_AT_EXIT, lines, later):
-        return True
-    # A process that was killed left no traceback, so whatever came before is another matter.
-    if any(map(_KILLED.search, lines[later.line : min(end, later.line + K.FARTHEST_CAUSE)])):
-        return False
-    cause = " ".join(lines[earlier.line : earlier.line + 2])
-    return any(
-        effect.search(lines[later.line]) and its_cause.search(cause)
-        for effect, its_cause in _EFFECTS.items()
+    return is_known or any(
+        other.case.kind == "user-error"
+        and other.likeness.differing <= match.likeness.differing + K.AS_CLOSE
+        for other in matches
     )
 
 
-def _is_introduced_by(pattern: re.Pattern[str], lines: Sequence[str], error: _ErrorLines) -> bool:
-    return any(map(pattern.search, lines[max(error.start - 3, 0) : error.start + 1]))
-
-
-def _errors(lines: Sequence[str]) -> Iterator[_ErrorLines]:
-    """From the last to the first."""
-    for number in reversed(range(len(lines))):
-        if _is_raised(lines, number):
-            yield _ErrorLines(_start(lines, number), number)
-
-
-def _is_raised(lines: Sequence[str], number: int) -> bool:
-    """Behind a logger's prefix, only the line that ends a traceback counts: the run went on."""
-    line = lines[number]
-    may_be_error = bool(_MAY_BE_ERROR.search(line))
-    if may_be_error and _ERROR.match(COLOUR.sub("", line)):
-        return True
-    above = lines[max(number - K.LONGEST_FRAME, 0) : number]
-    if not above or not (may_be_error or "  " in above[-1]) or not _FRAME.search("\n".join(above)):
-        return False
-    is_under_frame = clean_line(above[-1]).startswith("  ")
-    if not _is_error_line(line) and not (
-        is_under_frame and _OTHER_EXCEPTION.match(clean_line(line))
-    ):
-        return False
-    nearest = next(each for each in reversed(above) if _FRAME.search(each) or _is_error_line(each))
-    return not _is_error_line(nearest)
-
-
-def _is_error_line(line: str) -> bool:
-    return bool(_ERROR.match(clean_line(line).lstrip()))
-
-
-def _start(lines: Sequence[str], number: int) -> int:
-    """Its traceback's heading; without one, the first of the frames just above it."""
-    first = number
-    for above in range(number - 1, max(number - K.LONGEST_TRACEBACK, -1), -1):
-        if _TRACEBACK.search(lines[above]):
-            return above
-        if _LOGGED_ERROR.search(lines[above]) or _is_raised(lines, above):
-            return first
-        if _FRAME.search(lines[above]):
-            first = above
-    # In a short paste, all that stands before the error is a clue to it.
-    return 0 if number < K.SHORT_PASTE else first
-
-
-def _last_logged(lines: Sequence[str], first: int) -> _ErrorLines | None:
-    logged = (n for n in reversed(range(first, len(lines))) if _LOGGED_ERROR.search(lines[n]))
-    last = next(logged, None)
-    if last is None:
-        return None
-    is_alone = last < K.SHORT_PASTE and next(logged, None) is None
-    return _ErrorLines(0 if is_alone else last, last)
+def _works_on(match: Match, torch: str) -> bool:
+    verdict = case_verdict(match.case)
+    return verdict is not None and verdict.state_on(torch) == "works"

@@ -15,14 +15,23 @@ from torchcases.util.text import inert_json
 _SIZE_LIMIT = 256 * MIB
 
 
-def explain(project: Project, file: str, limit: int, *, json: bool) -> str:
+def explain(project: Project, file: str, limit: int, torch: str | None, *, json: bool) -> str:
+    version = "" if torch is None else _version(project, torch)
     cases = project.cases()
     if not cases and not project.errors:
         raise CannotRun(f"{shown(project.root)} holds no cases to search. Check --cases.")
-    answer = answer_for(_read(file), Matcher(cases))
+    answer = answer_for(_read(file), Matcher(cases), version)
     if json:
         return inert_json(as_json(answer, limit))
-    return as_text(answer, limit) or no_match(answer.about, len(cases))
+    return as_text(answer, limit) or no_match(answer, len(cases))
+
+
+def _version(project: Project, word: str) -> str:
+    """One that was never measured is taken too, and the answer says that it was not."""
+    try:
+        return "{}.{}.{}".format(*project.matrix.version_named(word).release)
+    except ValueError:
+        raise UsageError(f"--torch {word!r} is not a version of torch, such as 2.4.1.") from None
 
 
 def _read(name: str) -> str:

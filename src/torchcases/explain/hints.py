@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from functools import cache
 
-from torchcases.explain.passages import clean_line, is_source, split_lines
-from torchcases.explain.patterns import K, read_data, regex
+from torchcases.explain.reading import ErrorText
+from torchcases.explain.patterns import read_data, regex
 from torchcases.util.text import squeeze
 
 
@@ -33,15 +33,6 @@ def all_hints() -> tuple[Hint, ...]:
     )
 
 
-def hints_for(text: str) -> list[Hint]:
+def hints_for(error: ErrorText) -> list[Hint]:
     """In the order of the file, which puts a cause before a launcher's report of it."""
-    lines = split_lines(text.rstrip())
-    del lines[K.LINES_AT_EACH_END : -K.LINES_AT_EACH_END]
-    lines = [clean_line(line) for line in lines]
-    said = [
-        line
-        for number, line in enumerate(lines)
-        if not is_source(line, lines[max(number - 1, 0) : number])
-    ]
-    message = squeeze(" ".join(said))
-    return [hint for hint in all_hints() if regex(hint.pattern).search(message)]
+    return [hint for hint in all_hints() if regex(hint.pattern).search(error.message)]

@@ -20,11 +20,12 @@ class Likeness:
     same_numbers: tuple[bool, ...]
     line: int  # of the passage, where the wording starts
     half_precision: bool  # the passage tells of a clash of floats, and one of them has 16 bits
+    opens_alike: bool  # both start with the same long clause
 
     @property
     def convincing(self) -> bool:
         allowed = K.TOLERANCE * (self.shared - K.CHANCE)
-        return bool(self.shared > K.LEAST and self.differing <= allowed)
+        return self.opens_alike or (self.shared > K.LEAST and self.differing <= allowed)
 
     @property
     def score(self) -> float:
@@ -51,7 +52,16 @@ def compare(wording: Sequence[Word], passage: Sequence[Word]) -> Likeness | None
     line = passage[start].line
     named = {word.value for word in passage if word.key == K.DTYPE and word.line == line}
     half = len(named) > 1 and named <= _FLOATS and bool(named & {"float16", "bfloat16"})
-    return Likeness(shared, round(differing, 6), _agree(dtypes), same_numbers, line, half)
+    alike = _opens_alike(wording, passage)
+    return Likeness(shared, round(differing, 6), _agree(dtypes), same_numbers, line, half, alike)
+
+
+def _opens_alike(wording: Sequence[Word], passage: Sequence[Word]) -> bool:
+    """A clause with a dtype does not count, since other dtypes mean another cause."""
+    end = next((i for i, word in enumerate(wording) if i and word.opens), len(wording))
+    keys = [word.key for word in wording[:end]]
+    is_same = keys == [word.key for word in passage[:end]]
+    return is_same and K.DTYPE not in keys and _weight(wording[:end]) >= K.WHOLE_CLAUSE
 
 
 def _is_other_clash(

@@ -19,14 +19,25 @@ class MatchRule:
     needs: str = ""
     unless: str = ""
     always: str = ""
+    sign: str = ""
 
     def rules_out(self, passage: Passage) -> bool:
         if self.unless and regex(self.unless).search(passage.text):
             return True
-        return not any(regex(self.needs).search(text) for text in (passage.text, *passage.before))
+        return not _is_near(self.needs, passage)
+
+    def points_to_it(self, passage: Passage, clues: float) -> bool:
+        """Whether the paste has more of the case than its message."""
+        if self.sign:
+            return _is_near(self.sign, passage)
+        return bool(self.needs) or clues >= K.CORROBORATED
 
     def settles(self, passage: Passage) -> bool:
         return bool(self.always and regex(self.always).search(passage.text.partition("\n")[0]))
+
+
+def _is_near(source: str, passage: Passage) -> bool:
+    return any(regex(source).search(text) for text in (passage.text, *passage.before))
 
 
 @cache
@@ -60,6 +71,7 @@ class Match:
     passage: Passage
     likeness: Likeness
     score: float
+    is_pointed_to: bool
 
     @property
     def case(self) -> Case:
@@ -75,6 +87,7 @@ class Match:
 
 class Matcher:
     def __init__(self, cases: Sequence[Case]) -> None:
+        self.cases = {case.name: case for case in cases}
         self.wordings: dict[str, list[Wording]] = defaultdict(list)
         for case in cases:
             for wording in _wordings(case):
@@ -132,13 +145,14 @@ class Matcher:
         if not settled and clues < K.CORROBORATED and _could_be_anyones(wording, likeness, passage):
             return None
         score = likeness.score + 0.3 * clues + prior(wording.case)
-        if rule.needs:
+        is_pointed_to = rule.points_to_it(passage, clues)
+        if rule.needs or (rule.sign and is_pointed_to):
             score += K.RULE_BONUS
         if wording.text in passage.text:
             score += 0.005  # so that the very release is named
         if passage.type and not _is_same_kind(wording, passage):
             score -= 0.05 if wording.is_warning else 0.02
-        return Match(wording, passage, likeness, score)
+        return Match(wording, passage, likeness, score, is_pointed_to)
 
     def _candidates(self, theirs: Sequence[Word]) -> list[str]:
         """The wordings that share enough words to be worth aligning.

@@ -18,6 +18,7 @@ _HEADING = pattern("heading")
 _FRAME = pattern("frame")
 _LISTING = pattern("listing")
 _RAISING = pattern("raising")
+_WINDOWS_PATH = pattern("windows_path")
 
 
 @dataclass(frozen=True)
@@ -59,13 +60,22 @@ def passages(text: str, vocabulary: Set[str]) -> Iterator[Passage]:
 
 def split_lines(text: str) -> list[str]:
     lines = []
-    # Notebooks and JSON logs spell their newlines out.
-    for line in text.replace("\\n", "\n").split("\n"):
+    for line in _with_newlines(text).split("\n"):
         if len(line) <= K.LONGEST_LINE:
             lines.append(line)
         else:
             lines += _ends(line)
     return lines
+
+
+def _with_newlines(text: str) -> str:
+    """Notebooks and JSON logs spell their newlines out. A path on Windows only seems to."""
+    if "\\n" not in text:
+        return text
+    return "\n".join(
+        line.replace("\\n", "\n") if "\\n" in line and not _WINDOWS_PATH.search(line) else line
+        for line in text.split("\n")
+    )
 
 
 def _ends(line: str) -> Iterator[str]:

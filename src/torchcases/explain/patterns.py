@@ -12,6 +12,7 @@ def read_data(name: str) -> dict[str, Any]:
 
 
 TABLES = read_data("patterns.toml")
+SENTENCES: dict[str, str] = TABLES["sentences"]
 K = SimpleNamespace(**TABLES["constants"])  # named as in the site's JavaScript
 
 
