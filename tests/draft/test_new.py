@@ -281,3 +281,60 @@ def test_bad_input_creates_nothing(cli, tmp_path, arguments, words):
     assert done.returncode == 2
     assert words in done.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["big"]
+
+
+BROKEN = "x = torch.ones(2)\nx.sum().backward()"
+MENDED = "x = torch.ones(2, requires_grad=True)\nx.sum().backward()\nprint(x.grad)"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("Before", "After"),
+        ("**Before:**", "**After:**"),
+        ("Old code:", "New code:"),
+        ("Change this:", "to this:"),
+        ("Replace", "with"),
+        ("My script:", "I changed it to:"),
+        ("My script:", "## Solution\n\nHere is the whole of it:"),
+        ("My script:", "Edit: I solved it. This is what I have now:"),
+        ("\u4fee\u6539\u524d", "\u4fee\u6539\u540e"),
+    ],
+)
+@pytest.mark.parametrize("layout", ["{e}\n\n{b}\n\n{a}", "{b}\n\n{a}\n\n{e}"])
+def test_a_labelled_fix_is_not_the_repro(layout, before, after):
+    pieces = {"b": f"{before}\n```\n{BROKEN}\n```", "a": f"{after}\n```\n{MENDED}\n```"}
+    draft = drafted(layout.format(e=ERROR, **pieces))
+    assert draft.code["repro.py"].endswith(BROKEN)
+    assert draft.code["fixed.py"].endswith(MENDED)
+
+
+@pytest.mark.parametrize("layout", ["{}", "It fails.\n\n```python\n{}\n```"])
+def test_a_comment_that_labels_the_fix_ends_the_repro(layout):
+    draft = drafted(layout.format(f"# before\n{BROKEN}\n\n# after\n{MENDED}"))
+    assert draft.code["repro.py"].endswith(BROKEN)
+    assert draft.code["fixed.py"].endswith(MENDED)
+
+
+@pytest.mark.parametrize(
+    "post",
+    [
+        f"This fixed it:\n\n{MENDED}\n\nThe error was\n{ERROR}",
+        f"{ERROR}\n\nsomeone \u00b7 comment\nLike so:\n\n{MENDED}",
+        f"{ERROR}\n\nsomeone \u00b7 comment\n\n{MENDED}",
+    ],
+)
+def test_a_post_with_only_a_fix_has_no_repro(post):
+    assert "requires_grad=True" not in drafted(post).code["repro.py"]
+
+
+@pytest.mark.parametrize(
+    "post",
+    [
+        f"This works on my other machine:\n\n{BROKEN}\n\n{ERROR}",
+        f"Is there a workaround?\n\n{BROKEN}\n\n{ERROR}",
+        f"{ERROR}\n\nsomeone \u00b7 comment\nA smaller repro:\n\n{BROKEN}",
+    ],
+)
+def test_failing_code_is_the_repro_though_it_may_read_like_an_answer(post):
+    assert drafted(post).code["repro.py"].endswith(BROKEN)

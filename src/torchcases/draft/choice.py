@@ -25,6 +25,7 @@ IMPORTS = STANDARD | {
     "Dataset": "from torch.utils.data import Dataset",
     "TensorDataset": "from torch.utils.data import TensorDataset",
 }
+_REMEDIES = ("fix", "advice")
 
 
 @dataclass(frozen=True)
@@ -36,14 +37,13 @@ class ChosenCode:
 
 def choose(paste: Paste) -> ChosenCode:
     programs = [snippet for snippet in paste.snippets if _does_something(snippet)]
-    problem = [snippet for snippet in programs if not snippet.is_remedy]
-    # The code that leads to the error is the problem, however it was introduced.
-    problem = problem or [snippet for snippet in programs if snippet.start < paste.error_line]
-    main = _main(paste, problem)
+    # Code that works elsewhere is the problem too, if it alone leads to the error.
+    advised = [s for s in programs if s.role == "advice" and s.start < paste.error_line]
+    main = _main(paste, [s for s in programs if _may_fail(paste, s)] or advised)
     repro = _completed(paste, main) if main and not main.damage else []
     taken = {snippet.start for snippet in repro}
     rest = [snippet for snippet in programs if snippet.start not in taken]
-    remedies = [snippet for snippet in rest if snippet.is_remedy and not snippet.damage]
+    remedies = [s for s in rest if s.role in _REMEDIES and not s.damage]
     remedy = next((s for s in remedies if not undefined([s])), next(iter(remedies), None))
     shown = {line.strip() for snippet in repro for line in snippet.lines}
     others = [s for s in rest if s is not remedy and not {*map(str.strip, s.lines)} <= shown]
@@ -85,6 +85,13 @@ def _updated(node: ast.AST) -> list[ast.expr]:
     return [each for each in node.targets if isinstance(each, ast.Name) and each.id in read]
 
 
+def _may_fail(paste: Paste, snippet: Snippet) -> bool:
+    """A reply's code is an answer, unless it is said to fail or the error follows it."""
+    if paste.reply_line is None or snippet.start < max(paste.reply_line, paste.error_line):
+        return snippet.role not in _REMEDIES
+    return snippet.role == "problem" or snippet.is_excerpt
+
+
 def _main(paste: Paste, pool: list[Snippet]) -> Snippet | None:
     """The longest piece, once each preference has narrowed the choice as far as it can."""
     pool = [s for s in pool if paste.reply_line is None or s.start < paste.reply_line] or pool
@@ -96,7 +103,7 @@ def _main(paste: Paste, pool: list[Snippet]) -> Snippet | None:
 
 def _completed(paste: Paste, main: Snippet) -> list[Snippet]:
     """With what it depends on, and with what leads from it to the error."""
-    sound = [s for s in paste.snippets if not (s.damage or s.is_remedy or s is main)]
+    sound = [s for s in paste.snippets if not (s.damage or s.role in _REMEDIES or s is main)]
     used, bound = [main], set(names(main.text)[0])
     for snippet in sound:
         is_asked = paste.reply_line is None or snippet.start < paste.reply_line

@@ -63,7 +63,7 @@ def _about_triggers(draft: Draft) -> str:
 
 def _with_reported_release(version: str, matrix: Matrix) -> str:
     """A bug may have lived in the report's patch release alone, which no search would try."""
-    if version and matrix.is_unlisted_patch(parse_version(version)):
+    if version.count(".") == 2 and matrix.is_unlisted_patch(parse_version(version)):
         return f" --torch all --torch {version}    (every release, and the report's own)"
     return "    (every release)"
 

@@ -12,6 +12,7 @@ from torchcases.draft import prose
 from torchcases.draft.personal import HOME, anonymous_code
 from torchcases.draft.prose import LONGEST_LINE, STRAIGHT
 from torchcases.draft.tracebacks import FRAME, failing_statement, listings, quoted_lines
+from torchcases.explain.reading import version_in
 from torchcases.util.text import printable
 
 _PROMPT = re.compile(r"\s*(?:>>>|In ?\[[\d ]*\]:)(?: |$)")
@@ -22,6 +23,9 @@ _VARIABLE = re.compile(r"[A-Z][A-Z_\d]+=[A-Za-z]\w*$")  # of the environment, as
 # Values as Python prints them, and prose such as `Thanks (again)`.
 _PRINTED = re.compile(r"(tensor|array|torch\.Size|Namespace|device)\(|[A-Z][a-z]+\([A-Za-z]+\)$")
 _CLAUSE = re.compile(r"(else|elif|except|finally)\b|[)\]}]")
+# ComfyUI reports an error's type and its message on a line each.
+_FIELDS = re.compile(r"^[-* ]*Exception Type\W+(\S+)\n\W*Exception Message[:* ]+", re.M)
+_LABEL = re.compile(r"#+ *(after|fix(ed)?|solution|work-?around|correct)\b.{0,9}$", re.I)
 _LONGEST_STATEMENT = 40  # lines of unindented brackets or strings that we look ahead for
 
 
@@ -31,7 +35,7 @@ class Snippet:
     lines: list[str] = field(default_factory=list)
     damage: str = ""
     is_excerpt: bool = False  # the numbered lines of a traceback
-    is_remedy: bool = False  # the post offers it as what works
+    role: str = ""  # see prose.role
 
     @property
     def text(self) -> str:
@@ -69,8 +73,10 @@ def parse(code: str) -> ast.Module | None:
 
 def read_paste(text: str) -> Paste:
     text = without_home(printable(text.replace("\xa0", " ").replace("\u200b", "")))
-    lines = [re.sub(r"^(?:> )+", "", line).rstrip() for line in text.expandtabs(4).split("\n")]
-    snippets = [Snippet(0, text.split("\n"))] if _is_a_script(text) else _snippets_of_a_post(lines)
+    lines = _FIELDS.sub(r"\n\1: ", text).expandtabs(4).split("\n")
+    lines = [re.sub(r"^(?:> )+", "", line).rstrip() for line in lines]
+    is_script = _is_a_script(text) and not any(map(_LABEL.match, lines))
+    snippets = [Snippet(0, text.split("\n"))] if is_script else _snippets_of_a_post(lines)
     code = {
         n for snippet in snippets for n in range(snippet.start, snippet.start + len(snippet.lines))
     }
@@ -93,7 +99,7 @@ def read_paste(text: str) -> Paste:
         snippets=[snippet for snippet in snippets if snippet.text],
         urls=list(dict.fromkeys(urls)),
         statement=_tidy(statement) if "(" in statement or parse(statement) else "",
-        version=prose.find_version(text),
+        version=version_in(text),
         reply_line=prose.first_reply(lines),
     )
 
@@ -121,11 +127,12 @@ def _snippets_of_a_post(lines: list[str]) -> list[Snippet]:
         if listing.arrow is not None:
             excerpts.update(listing.code)
     snippets = _snippets(_code_candidates(lines, numbered | dict.fromkeys(_other_languages(lines))))
+    end = 0
     for snippet in snippets:
         snippet.is_excerpt = snippet.start in excerpts
-        above = reversed(lines[max(snippet.start - 5, 0) : snippet.start])
-        introduction = next((line for line in above if line and not _FENCE.match(line)), "")
-        snippet.is_remedy = not snippet.is_excerpt and prose.introduces_a_remedy(introduction)
+        above = [line for line in lines[end : snippet.start] if line and not _FENCE.match(line)]
+        snippet.role = "" if snippet.is_excerpt else prose.role(above[-3:])
+        end = snippet.start + len(snippet.lines)
         tree = parse(snippet.text)
         if tree and any(isinstance(node, ast.Return) for node in tree.body):
             snippet.damage = "it is cut from a function"
@@ -151,7 +158,7 @@ def _code_candidates(lines: list[str], known: Mapping[int, str | None]) -> list[
         if prompt := _PROMPT.match(line) or (in_session and _CONTINUATION.match(line)):
             line, in_session = line[prompt.end() :], True
             found.append("" if _MAGIC.match(line) or not _is_statement(line) else line)
-        elif _FENCE.match(line):
+        elif _FENCE.match(line) or _LABEL.match(line):
             found.append(None)
             in_session = False
         elif in_session and line and not FRAME.match(line[:LONGEST_LINE]):

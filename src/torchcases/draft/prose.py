@@ -1,4 +1,4 @@
-"""What a post says around its code: its title, its error, its release and where replies begin."""
+"""What a post says around its code: its title, its error, its fix and where replies begin."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -18,14 +18,8 @@ _SYMPTOMS = (
     ),
     re.compile(rf"{_NAME}(?<=\w)Warning: +(?=\S)"),
 )
-_FIELD = r"Exception {}:?\**:? *(\S.*)"  # as ComfyUI reports an error
 _WRAPPER = re.compile(r"Caught \w+ in ")
 _LOG_PREFIX = re.compile(r"\[\w+\]:|^E(?= )")
-_VERSION = re.compile(
-    r"(?:\b(?:py)?torch(?: version)?(?: \(e\.g\., 1\.0\))?|torch\.__version__\)?)"
-    r"[ :=*`'\n-]{1,8}v?(\d\.\d+\.\d+)(?![\d.]*(?:dev|a0))",
-    re.I,
-)
 _BYLINE = re.compile(r" \u00b7 (comment|description|review)|\b(commented|opened|wrote)( on |:|$)")
 # As the PyTorch forum heads a post: its author, the date and time, and its number.
 _POST_HEADING = re.compile(r".{1,100} \d\d?:\d\d(?::\d\d UTC|[ap]m)[ |#]*(?P<number>\d*)$")
@@ -52,8 +46,16 @@ _TITLE_SUFFIX = re.compile(
     r"|\W+((asked|posted|reported|found|opened) by|thanks to) .*",
     re.I,
 )
-_FAILS = re.compile(r"(n't|not|never|longer) work|\bfail|reproduc|how (to|do|can)|\btried", re.I)
-_MENDS = re.compile(r"\b(works|worked|fix(es|ed)?|solve[sd]?|solution|work-?around)\b", re.I)
+_FAILS = re.compile(
+    r"(n't|not|never|longer) (work|fix|help|solve)|\bfail|repro|how (to|do|can)|\btried|\?$"
+    r"|^\W*(before|old|original|from|change|replace)( th\w+| code| lines?)*\W*$",
+    re.I,
+)
+_FIXES = re.compile(
+    r"\b(fix(es|ed)|(the|a|my) fix|solve[sd]|solution|work-?around)\b|\u6539[\u4e3a\u6210\u540e]"
+    r"|^\W*(after|new|fix|correct\w*|(in)?to|with|by)( th\w+| code)*\W*$|\bchanged? .*to\W*$",
+    re.I,
+)
 _ADVISES = re.compile(r"\b(instead|change|replace|should|try(?! to)|use)\b", re.I)
 _COMPLAINS = re.compile(r"\b(I|my|error|issue|problem|bug|wrong|crash)\b", re.I)
 
@@ -74,8 +76,6 @@ def find_error(lines: Sequence[str], code: Collection[int]) -> tuple[int, str]:
             # A worker's heading is followed by the error itself.
             if not text.endswith(":") and not (_WRAPPER.search(text) and len(found) > 1):
                 return number, text
-        if pattern is _SYMPTOMS[0] and (fields := _error_in_fields(lines)):
-            return fields
     return 0, ""
 
 
@@ -98,11 +98,6 @@ def find_title(lines: Sequence[str], code: Collection[int]) -> str:
     return title if len(title.split()) >= 3 else ""  # fewer words may be the author's name
 
 
-def find_version(text: str) -> str:
-    found = _VERSION.search(text)
-    return found[1] if found else ""
-
-
 def first_reply(lines: Sequence[str]) -> int | None:
     """The line on which the second post begins. A forum's posts are numbered, on lines alone."""
     is_numbered = has_text = False
@@ -116,13 +111,18 @@ def first_reply(lines: Sequence[str]) -> int | None:
     return None
 
 
-def introduces_a_remedy(line: str) -> bool:
-    """Whether the sentence before a piece of code offers it as what works."""
-    sentence = re.split(r"(?<=[.!?]) ", line[-LONGEST_LINE:].strip().translate(STRAIGHT))[-1]
-    if _FAILS.search(sentence):
-        return False
-    is_advice = _ADVISES.search(sentence) and not _COMPLAINS.search(sentence)
-    return bool(_MENDS.search(sentence) or is_advice)
+def role(lines: Sequence[str]) -> str:
+    """How the lines above a piece of code offer it: as a problem, a fix, advice, or not at all."""
+    text = "\n".join(lines)[-LONGEST_LINE:].translate(STRAIGHT)
+    for distance, sentence in enumerate(reversed(re.split(r"(?<=[.!?]) |\n+", text))):
+        if _FAILS.search(sentence) or _SYMPTOMS[0].search(sentence):
+            return "" if distance else "problem"
+        if _FIXES.search(sentence):
+            return "fix"
+        is_advice = _ADVISES.search(sentence) and not _COMPLAINS.search(sentence)
+        if not distance and (is_advice or re.search(r"\bwork(s|ed)\b", sentence, re.I)):
+            return "advice"
+    return ""
 
 
 def _message(lines: Sequence[str], number: int, start: int, before: str) -> str:
@@ -136,13 +136,3 @@ def _message(lines: Sequence[str], number: int, start: int, before: str) -> str:
     if text.count("`") % 2 or text.endswith("```"):
         text = text.rstrip("`")
     return anonymous_text(text)
-
-
-def _error_in_fields(lines: Sequence[str]) -> tuple[int, str] | None:
-    kind = ""
-    for number, line in enumerate(lines):
-        if found := re.search(_FIELD.format("Type"), line[:LONGEST_LINE]):
-            kind = found[1].strip()
-        elif kind and (found := re.search(_FIELD.format("Message"), line[:LONGEST_LINE])):
-            return number, anonymous_text(f"{kind}: {found[1]}")
-    return None

@@ -104,7 +104,9 @@ def _diagnosis(
             refusals.append(verdict.history)
             lines.append(CauseLine(text, fits, case.name))
         else:
-            lines.append(CauseLine(text, fits, case.name, verdict.in_words(torch) if verdict else ""))
+            lines.append(
+                CauseLine(text, fits, case.name, verdict.in_words(torch) if verdict else "")
+            )
     lines.sort(key=lambda line: not line.fits)
     if error.versions and not pasted.library:  # which has that advice already
         lines.append(CauseLine(SENTENCES["versions"]))

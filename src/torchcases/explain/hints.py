@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from functools import cache
 
-from torchcases.explain.reading import ErrorText
 from torchcases.explain.patterns import read_data, regex
+from torchcases.explain.reading import ErrorText
 from torchcases.util.text import squeeze
 
 

@@ -7,10 +7,13 @@ from typing import Any
 from torchcases.browse.case_text import affected
 from torchcases.diff.changes import change_of, compare, timeline_to_compare
 from torchcases.diff.render import HEADINGS, describe_entry, notes
+from torchcases.explain.causes import CommonError, all_common_errors
 from torchcases.explain.hints import all_hints
 from torchcases.explain.match import HALF_PRECISION, Matcher, MatchRule, Wording, all_rules, prior
+from torchcases.explain.names import attributes, changed_keywords, name_verdict
 from torchcases.explain.patterns import TABLES
 from torchcases.explain.render import next_step, where_said
+from torchcases.explain.verdicts import ReleaseVerdict, case_verdict
 from torchcases.model.case import DEVICES, Case
 from torchcases.model.matrix import AskedRelease
 from torchcases.model.timeline import Expected, Span, Timeline
@@ -121,18 +124,42 @@ def explain_data(cases: Sequence[Case]) -> dict[str, Any]:
     matcher = Matcher(cases)
     known = [case for case in cases if case.name in matcher.names]
     numbers = {case.name: number for number, case in enumerate(known)}
+    verdicts: dict[ReleaseVerdict, int] = {}  # each is stored once, since most are shared
+
+    def place(verdict: ReleaseVerdict | None) -> int | None:
+        return verdicts.setdefault(verdict, len(verdicts)) if verdict else None
+
+    members: dict[str, dict[str, int | None]] = {}
+    for name in attributes():
+        owner, _, member = name.path.rpartition(".")
+        members.setdefault(owner, {})[member] = place(name_verdict(name))
     return {
         "tables": TABLES,
         "vocabulary": sorted(matcher.vocabulary),
         "searched": len(cases),
-        "cases": [_explained_case(case, matcher) for case in known],
+        "cases": [
+            _explained_case(case, matcher) | {"verdict": place(case_verdict(case))}
+            for case in known
+        ],
         "wordings": [
             {"text": text, "uses": [_use(each, numbers[each.case.name]) for each in wordings]}
             for text, wordings in matcher.wordings.items()
         ],
         "hints": [asdict(hint) for hint in all_hints()],
         "afterDeviceAssert": next_step("device-side"),
+        "commonErrors": [_common_error(error) for error in all_common_errors()],
+        "attributes": members,
+        "keywords": {
+            keyword: {path: place(verdict) for path, verdict in takers.items()}
+            for keyword, takers in changed_keywords().items()
+        },
+        "verdicts": [asdict(verdict) for verdict in verdicts],
     }
+
+
+def _common_error(error: CommonError) -> dict[str, Any]:
+    """JavaScript names a group without the P."""
+    return asdict(error) | {"patterns": [each.replace("(?P<", "(?<") for each in error.patterns]}
 
 
 def _explained_case(case: Case, matcher: Matcher) -> dict[str, Any]:

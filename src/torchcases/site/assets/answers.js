@@ -3,7 +3,7 @@
 const CASES_IN_FULL = 3;
 const box = document.getElementById("pasted");
 
-function matchItem({ wording, passage, likeness, score }, place) {
+function matchItem({ wording, passage, likeness, score }, place, torch) {
   const known = wording.case;
   const item = element("li", {}, title(known.title, known.url));
   Object.assign(item.dataset, { case: known.name, score });
@@ -22,9 +22,10 @@ function matchItem({ wording, passage, likeness, score }, place) {
     aside("Known: ", element("samp", {}, wording.known)),
     aside(`Affects ${known.affected}.`),
     ...caution(wording, likeness).map((text) => paragraph(element("b", {}, "Beware: "), text)),
+    paragraph(inWords(known.verdict, torch)),
     paragraph(known.explanation),
-    element("pre", { className: "diff", tabIndex: 0 }, code(fix)),
   );
+  if (fix.length) item.append(element("pre", { className: "diff", tabIndex: 0 }, code(fix)));
   return item;
 }
 
@@ -47,8 +48,30 @@ function hintItem(hint) {
   return item;
 }
 
-function summary({ about, matches, hints }) {
-  const found = [[matches.length, "case"], [hints.length, "hint"]].filter(([number]) => number);
+function missingItem({ name, verdict }, torch) {
+  return element("li", {}, element("b", {}, name), paragraph(inWords(verdict, torch)));
+}
+
+function diagnosisItem({ error, text, lines, verdict }) {
+  const cause = (line) =>
+    element(
+      "li",
+      {},
+      line.fits && element("b", {}, `${SENTENCES.fits} `),
+      [line.text, line.verdict].filter(Boolean).join(" "),
+      line.case && [" ", element("a", { href: line.case.url }, `[${line.case.name}]`)],
+    );
+  const causes = element("ul", {}, lines.map(cause));
+  return element("li", {}, element("b", {}, error.title), paragraph(`${text} ${verdict}`), causes);
+}
+
+function summary({ about, missing, diagnosis, inFull, hints }) {
+  const found = [
+    [missing ? 1 : 0, "missing name"],
+    [diagnosis?.lines.length, "possible cause"],
+    [inFull.length, "case"],
+    [hints.length, "hint"],
+  ].filter(([number]) => number);
   if (found.length) return `Found ${found.map((pair) => counted(...pair)).join(" and ")}.`;
   const advice = about.includes("device-side assert")
     ? `Many mistakes end in a device-side assert. ${DATA.afterDeviceAssert}`
@@ -58,10 +81,17 @@ function summary({ about, matches, hints }) {
 
 function showAnswer() {
   const answer = answerFor(box.value);
-  const [cases, hints] = [answer.matches.map(matchItem), answer.hints.map(hintItem)];
-  const hintsLead = answer.matches.every((match) => match.wording.isWrapper);
-  const found = hintsLead ? [...hints, ...cases] : [...cases, ...hints];
-  document.getElementById("answer").replaceChildren(...found);
+  const { torch, missing, diagnosis, inFull } = answer;
+  const cases = inFull.map((match, place) => matchItem(match, place, torch));
+  const hints = answer.hints.map(hintItem);
+  const hintsLead = inFull.every((match) => match.wording.isWrapper);
+  const found = [
+    ...notesOf(answer).map((note) => element("li", {}, note)),
+    missing && missingItem(missing, torch),
+    diagnosis && diagnosisItem(diagnosis),
+    ...(hintsLead ? [...hints, ...cases] : [...cases, ...hints]),
+  ];
+  document.getElementById("answer").replaceChildren(...found.filter(Boolean));
   document.getElementById("found").textContent = box.value.trim() && summary(answer);
 }
 

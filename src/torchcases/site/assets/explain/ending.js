@@ -1,30 +1,42 @@
-// Which part of a log tells of the error that ended the run. An error is { start, line }.
+// ending.py and reading.py: which part of a log tells of the error, and what else it says.
+// An error is { start, line }.
 
 const [ERROR, OTHER_EXCEPTION] = ["error", "other_exception"].map(atStart);
 const MAY_BE_ERROR = pattern("may_be_error");
 const LOGGED_ERROR = pattern("logged_error");
 const FRAME_ANYWHERE = pattern("frame_anywhere");
 const TRACEBACK = pattern("traceback");
-const [CHAIN, AT_EXIT, KILLED] = [pattern("chain"), pattern("at_exit"), pattern("killed")];
+const [CHAIN, AT_EXIT] = [pattern("chain"), pattern("at_exit")];
+const [KILLED, STOPPED] = [pattern("killed"), pattern("stopped")];
 const EFFECTS = Object.entries(TABLES.effects).map((pair) => pair.map((each) => new RegExp(each)));
 
-function lastErrors(text) {
+function endingOf(text) {
   const lines = linesOf(text);
   const errors = errorsIn(lines);
   const last = errors.next().value;
   const logged = lastLogged(lines, last ? last.line + K.FARTHEST_CAUSE : 0);
-  if (logged) return [lines.slice(logged.start).join("\n")];
-  if (!last) return [text];
+  if (logged) return { last: [lines.slice(logged.start).join("\n")], earlier: [] };
+  if (!last) return { last: [text], earlier: [] };
   const chain = [[last, lines.length]];
+  const unrelated = [];
   let seen = 0;
   for (const earlier of errors) {
-    if (++seen > K.MOST_ERRORS) break;
+    if (unrelated.length ? unrelated.length >= K.MOST_EARLIER : ++seen > K.MOST_ERRORS) break;
     const [later, end] = chain.at(-1);
-    if (followsFrom(lines, later, end, earlier)) chain.pop();
-    else if (!isIntroducedBy(CHAIN, lines, later)) break;
-    chain.push([earlier, later.start]);
+    if (unrelated.length) unrelated.push(earlier);
+    else if (followsFrom(lines, later, end, earlier)) chain.splice(-1, 1, [earlier, later.start]);
+    else if (isIntroducedBy(CHAIN, lines, later)) chain.push([earlier, later.start]);
+    else unrelated.push(earlier);
   }
-  return chain.map(([error, end]) => lines.slice(error.start, end).join("\n"));
+  const texts = chain.map(([error, end]) => lines.slice(error.start, end).join("\n"));
+  return { last: texts, earlier: shortlyBefore(lines, chain.at(-1)[0], unrelated) };
+}
+
+function shortlyBefore(lines, last, errors) {
+  if (STOPPED.test(lines[last.line])) return [];
+  return errors
+    .filter((error) => last.start - error.line <= K.SHORTLY_BEFORE)
+    .map((error, i) => lines.slice(error.start, (errors[i - 1] ?? last).start).join("\n"));
 }
 
 const isError = (text) => !errorsIn(linesOf(text)).next().done;
@@ -77,4 +89,46 @@ function lastLogged(lines, first) {
   if (!logged.length) return null;
   const line = logged.at(-1);
   return { start: line < K.SHORT_PASTE && logged.length === 1 ? 0 : line, line };
+}
+
+const [PLUMBING, TYPED_FRAME] = [pattern("plumbing"), pattern("typed_frame")];
+const [FRAME_PLACE, LIBRARY_PATH] = ["frame_place", "library_path"].map(atStart);
+const [STANDARD_PATH, VERSION] = [pattern("standard_path"), pattern("version")];
+
+function readError(text) {
+  const raw = linesOf(text.trimEnd());
+  raw.splice(K.LINES_AT_EACH_END, raw.length - 2 * K.LINES_AT_EACH_END);
+  const [said, frames] = [[], []];
+  raw.map(clean).forEach((line, number, lines) => {
+    if (!isSource(line, lines[number - 1])) said.push(line);
+    else if (!PLUMBING.test(line)) frames.push(line);
+  });
+  const message = said.join(" ").trim().replace(/\s+/g, " ");
+  const near = [...frames.slice(-K.NEAREST_LINES), message].join("\n");
+  return { message, near, library: libraryIn(raw) };
+}
+
+function versionIn(text) {
+  const ends = `${text.slice(0, K.CHARACTERS_AT_EACH_END)}\n${text.slice(-K.CHARACTERS_AT_EACH_END)}`;
+  const stated = linesOf(ends).flatMap((line) => VERSION.exec(line)?.slice(1).find(Boolean) ?? []);
+  const longest = sorted(stated, (each) => [-each.length])[0] ?? "";
+  return stated.every((each) => `${longest}.`.startsWith(`${each}.`)) ? longest : "";
+}
+
+function libraryIn(lines) {
+  const { foundations, runners } = TABLES.lists;
+  let isInnermost = true;
+  for (const line of lines.toReversed()) {
+    const plain = line.replace(COLOUR, "").split("\\").filter(Boolean).join("/");
+    if (TYPED_FRAME.test(plain)) return null;
+    const [, path, number] = FRAME_PLACE.exec(plain) ?? [];
+    if (!path) continue;
+    const [, file, name] = LIBRARY_PATH.exec(path) ?? [];
+    if (!name && !STANDARD_PATH.test(path)) return null;
+    if (name && !foundations.includes(name) && (isInnermost || !runners.includes(name))) {
+      return { name, place: number ? `${file}, line ${number}` : file };
+    }
+    isInnermost = false;
+  }
+  return null;
 }

@@ -6,8 +6,8 @@ const FLOATS = [...HALVES, "float32", "float64"];
 const weight = (some) => sum(some.map((word) => word.weight));
 const family = (dtype) => ["float", "complex"].find((name) => dtype.includes(name)) ?? "integer";
 
-function isConvincing({ shared, differing }) {
-  return shared > K.LEAST && differing <= K.TOLERANCE * (shared - K.CHANCE);
+function isConvincing({ shared, differing, opensAlike }) {
+  return opensAlike || (shared > K.LEAST && differing <= K.TOLERANCE * (shared - K.CHANCE));
 }
 
 function scoreOf({ shared, differing, sameDtypes, sameNumbers }) {
@@ -40,7 +40,15 @@ function compare(wording, passage) {
     sameNumbers: valuesOf(K.NUMBER).map(([ours, theirs]) => ours === theirs),
     line,
     halfPrecision: isFloatClash && named.some((each) => HALVES.includes(each)),
+    opensAlike: opensAlike(wording, passage),
   };
+}
+
+function opensAlike(wording, passage) {
+  const end = wording.findIndex((word, i) => i && word.opens);
+  const clause = end < 0 ? wording : wording.slice(0, end);
+  const isSame = clause.every((word, i) => word.key === passage[i]?.key && word.key !== K.DTYPE);
+  return isSame && weight(clause) >= K.WHOLE_CLAUSE;
 }
 
 function isOtherClash(wording, theirs, dtypes) {

@@ -4,7 +4,7 @@ const VOCABULARY = new Set(DATA.vocabulary);
 const CHARACTERS = table("characters");
 const [COLOUR, HEADINGS] = [pattern("colour", "g"), pattern("heading", "g")];
 const PREFIX = new RegExp(`^(?:\\s*(?:${source("prefix")}))*`);
-const HEADING = pattern("heading");
+const [HEADING, WINDOWS_PATH] = [pattern("heading"), pattern("windows_path")];
 const [FRAME, LISTING, RAISING] = ["frame", "listing", "raising"].map(atStart);
 
 function* passages(text) {
@@ -30,7 +30,7 @@ function* passages(text) {
 }
 
 function linesOf(text) {
-  const lines = text.replaceAll("\\n", "\n").split("\n");
+  const lines = text.split("\n").flatMap((line) => (WINDOWS_PATH.test(line) ? line : line.split("\\n")));
   return lines.flatMap((line) => (line.length <= K.LONGEST_LINE ? line : ends(line)));
 }
 
