@@ -11,9 +11,11 @@ from tests.support.cases import write_case
 from tests.support.project import cases_in
 from torchcases.cli import main
 from torchcases.explain.answer import answer_for
+from torchcases.explain.causes import all_common_errors
 from torchcases.explain.hints import all_hints, hints_for
 from torchcases.explain.match import Matcher, all_rules
 from torchcases.explain.patterns import TABLES
+from torchcases.explain.reading import read_error
 
 SHAPES = "RuntimeError: mat1 and mat2 shapes cannot be multiplied (2x32 and 18x5)"
 LEAF = "RuntimeError: a leaf Variable that requires grad is being used in an in-place operation"
@@ -55,11 +57,13 @@ def root(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def answers(root):
-    """answers(text) gives the names of the cases, then the ids of the hints."""
+    """answers(text) gives the names of the cases, then the ids of the hints, for the last error."""
     matcher = Matcher(cases_in(root))
 
     def find(text):
         answer = answer_for(text, matcher)
+        if answer.is_earlier:
+            return []
         return [match.case.name for match in answer.matches] + [hint.id for hint in answer.hints]
 
     return find
@@ -170,7 +174,7 @@ def test_source_that_a_traceback_quotes_gets_no_hint(answers):
 
 @pytest.mark.parametrize("hint", all_hints(), ids=lambda hint: hint.id)
 def test_a_hint_is_the_only_one_for_its_example(hint):
-    assert hints_for(traceback(hint.example)) == [hint]
+    assert hints_for(read_error(traceback(hint.example))) == [hint]
 
 
 @pytest.mark.parametrize(
@@ -185,7 +189,7 @@ def test_a_hint_is_the_only_one_for_its_example(hint):
     ],
 )
 def test_a_lookalike_gets_no_hint(error):
-    assert hints_for(error) == []
+    assert hints_for(read_error(error)) == []
 
 
 def test_no_pattern_has_syntax_that_javascript_lacks():
@@ -196,6 +200,9 @@ def test_no_pattern_has_syntax_that_javascript_lacks():
         *TABLES["wrappers"].values(),
         *(hint.pattern for hint in all_hints()),
         *(each for sign in all_rules().values() for each in astuple(sign)),
+        *(each.replace("(?P<", "(?<") for error in all_common_errors() for each in error.patterns),
+        *(error.needs for error in all_common_errors()),
+        *(cause.sign for error in all_common_errors() for cause in error.causes),
     ]
     # Named groups, flags, atomic groups, \A and \Z, possessive repeats, and {,n}.
     python_only = re.compile(r"(?<!\\)(\(\?[^:=!<]|\\[AZ]|[*+?}]\+|\{,)")
@@ -212,13 +219,32 @@ def explain(root, tmp_path, capsys):
     return run
 
 
+def test_a_known_error_shortly_before_an_unknown_one_is_answered_as_such(explain):
+    out = explain(traceback(LEAF) + traceback("OSError: 9") + traceback(UNKNOWN))
+    assert out.startswith("The last error is not known.")
+    assert "Case     leaf" in out
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        traceback(LEAF) + "step\n" * 60 + traceback(UNKNOWN),
+        traceback(LEAF) + "Killed\n",
+        traceback("RuntimeError: Caught KeyError in replica 0 on device 0.") + traceback(UNKNOWN),
+    ],
+    ids=["long before", "before a kill", "only a report"],
+)
+def test_other_earlier_errors_are_not_answered(explain, log):
+    assert explain(log).startswith("No match")
+
+
 def test_a_hint_is_shown_as_unmeasured(explain):
     assert explain(MEMORY).startswith("*  The GPU is out of memory\n   Hint     unmeasured")
 
 
 def test_a_hint_is_printed_before_a_guess(explain):
     out = explain(ASSERT)
-    assert out.index("Hint ") < out.index("Case ")
+    assert out.index("Hint ") < out.index("[label]")
 
 
 def test_json_has_hints_beside_matches(explain):

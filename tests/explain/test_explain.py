@@ -7,6 +7,7 @@ from tests.conftest import ROOT
 from tests.support.cases import write_case
 from tests.support.project import cases_in
 from torchcases.cli import main
+from torchcases.explain.causes import all_common_errors
 from torchcases.explain.hints import all_hints
 from torchcases.explain.match import Matcher, all_rules
 from torchcases.model.load import case_folders
@@ -75,6 +76,34 @@ def test_names_the_releases_that_use_the_very_words(explain, root):
     assert "[1.6.0 onwards]" in explain("RuntimeError: cannot flatten a sparse Tensor")[1]
 
 
+@pytest.mark.parametrize(
+    ("flags", "stated", "verdict"),
+    [
+        ([], "", "   This fails on 1.6.0 to 1.13.1 and works from 2.0.0."),
+        (["--torch", "1.9"], "", "Your torch 1.9.1 fails here."),
+        ([], "PyTorch version: 1.9.0+cu111\n", "Your torch 1.9.0 fails here."),
+        (["--torch", "2.4.0"], "torch==1.9.0\n", "Your torch 2.4.0 does not have this problem"),
+        (["--torch", "0.4.1"], "", "Your torch 0.4.1 was not measured"),
+        (["--torch", "1.4"], "", "Your torch 1.4.0 was not measured"),
+        (["--torch", "9.0"], "", "Your torch 9.0.0 was not measured"),
+    ],
+)
+def test_gives_a_verdict_on_the_users_version(explain, flags, stated, verdict):
+    assert verdict in explain(stated + PASTED, *flags)[1]
+
+
+def test_a_case_that_the_users_version_lacks_comes_last(explain, root):
+    lasting = TIMELINE.partition('[[cpu]]\nsince = "2.0.0"')[0]
+    write_case(root, "lasting", timeline=lasting, kind="behaviour-change")
+
+    def order(torch):
+        found = json.loads(explain(PASTED, "--json", "--torch", torch)[1])
+        return [match["case"] for match in found["matches"]]
+
+    assert order("1.9") == ["vector", "lasting"]
+    assert order("2.4") == ["lasting", "vector"]
+
+
 def test_says_so_when_nothing_fits(explain):
     code, out, _ = explain("KeyError: 'label'")
     assert (code, out[:8]) == (0, "No match")
@@ -86,7 +115,9 @@ def test_a_device_side_assert_gets_a_way_forward(explain):
 
 
 def test_a_match_on_a_wrapping_line_alone_is_marked_as_a_guess(explain, root):
-    write_case(root, "guessed", top='wordings = ["device-side assert triggered"]')
+    write_case(
+        root, "guessed", kind="user-error", top='wordings = ["device-side assert triggered"]'
+    )
     pasted = "RuntimeError: CUDA error: device-side assert triggered"
     assert "many mistakes give this line. Run the same batch on the CPU" in explain(pasted)[1]
     guesses = [json.loads(explain(text, "--json")[1])["matches"][0] for text in (pasted, PASTED)]
@@ -94,7 +125,7 @@ def test_a_match_on_a_wrapping_line_alone_is_marked_as_a_guess(explain, root):
 
 
 def test_limit_names_the_cases_that_it_leaves_out(explain, root):
-    write_case(root, "rarer", timeline=TIMELINE)
+    write_case(root, "rarer", timeline=TIMELINE, kind="behaviour-change")
     assert "Less likely: rarer." in explain(PASTED, "--limit", "1")[1]
     assert len(json.loads(explain(PASTED, "--limit", "1", "--json")[1])["matches"]) == 1
 
@@ -115,7 +146,12 @@ def test_a_bad_case_is_named_and_the_rest_still_answer(explain, root):
 
 @pytest.mark.parametrize(
     ("arguments", "remedy"),
-    [([], "2>&1"), (["gone.log"], "gone.log: no such file"), ([PASTED * 9], "paste it")],
+    [
+        ([], "2>&1"),
+        (["gone.log"], "gone.log: no such file"),
+        ([PASTED * 9], "paste it"),
+        (["--torch", "new"], "such as 2.4.1"),
+    ],
 )
 def test_bad_input_gets_one_message(cli, root, arguments, remedy):
     done = cli("explain", *arguments, "--cases", root, input="\n")
@@ -165,6 +201,8 @@ def test_signs_and_labels_name_only_what_exists():
     known |= {f"hint:{hint.id}" for hint in all_hints()}
     parts = (ROOT / "benchmarks" / "pasted_errors").glob("*.toml")
     errors = [error for path in parts for error in tomllib.loads(path.read_text("utf-8"))["error"]]
-    labels = {label for error in errors for label in error["right"]}
+    labels = {label for error in errors for label in error.get("right", ())}
+    for error in all_common_errors():
+        labels |= {*error.covers, *(cause.case for cause in error.causes if cause.case)}
     assert labels
     assert (labels | all_rules().keys()) - known == set()

@@ -15,7 +15,12 @@ SHAPES = "mat1 and mat2 shapes cannot be multiplied (2x32 and 18x5)"
 FLOATS = "expected scalar type Float but found Double"
 LEAF = "a leaf Variable that requires grad is being used in an in-place operation"
 KEYS = 'Missing key(s) in state_dict: "weight", "bias"'
+DEVICES = (
+    "Expected all tensors to be on the same device, but found at least two devices, cuda:0 and "
+    "cpu! (when checking argument for argument mat2 in method wrapper_mm)"
+)
 MESSAGES = {
+    "two_devices": [DEVICES],
     "linear_features": ["size mismatch, m1: [2 x 32], m2: [18 x 5]", SHAPES],
     "linear_dtype": [FLOATS],
     "gru_dtype": [FLOATS],
@@ -130,6 +135,11 @@ def find(tmp_path_factory):
 )
 def test_finds_other_sizes_dtypes_releases_and_devices(find, pasted, case):
     assert find(pasted)[0] == case
+
+
+@pytest.mark.parametrize("rest", ["", ", but got", ", but got index is on cuda:0", " (see above)"])
+def test_a_whole_first_clause_is_enough_however_it_goes_on(find, rest):
+    assert find(f"RuntimeError: {DEVICES.partition(',')[0]}{rest}") == ["two_devices"]
 
 
 @pytest.mark.parametrize(

@@ -51,15 +51,17 @@ def draft_case(paste: Paste, sources: Sequence[str], kind: str | None) -> Draft:
 def similar_cases(paste: Paste, sources: Sequence[str], cases: Sequence[Case]) -> list[str]:
     """A line for each case that has the same source or the same error."""
     wanted = {source_key(source) for source in (*sources, *paste.urls)}
-    explaining = [match.case.name for match in Matcher(cases).find(paste.error)[:3]]
+    # The matcher knows an error whose shapes or dtypes differ from those of the case.
+    explaining = [match.case.name for match in Matcher(cases).find(paste.error)[:1]]
     found = []
     for case in cases:
         titles = [source.partition(": ")[2] for source in case.sources if "://" not in source]
+        messages = [e.message for entries in case.timelines.values() for e in entries if e.message]
         if wanted & set(map(source_key, case.sources)) or any(
             len(title) > 20 and contains(paste.title, title) for title in titles
         ):
             found.append(f"{case.name} has the same source")
-        elif case.name in explaining:
+        elif case.name in explaining or any(contains(paste.error, each) for each in messages):
             found.append(f"{case.name} has the same error")
     return found
 

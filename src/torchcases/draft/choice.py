@@ -53,7 +53,8 @@ def choose(paste: Paste) -> ChosenCode:
 def undefined(snippets: Sequence[Snippet]) -> set[str]:
     """The names that they read, and that neither they nor a draft's opening lines define."""
     read = {name for snippet in snippets for name in names(snippet.text)[1]}
-    return read - _bound(snippets) - IMPORTS.keys() - {"device"}
+    bound = {name for snippet in snippets for name in names(snippet.text)[0]}
+    return read - bound - IMPORTS.keys() - {"device"}
 
 
 @cache
@@ -87,14 +88,14 @@ def _updated(node: ast.AST) -> list[ast.expr]:
 
 def _may_fail(paste: Paste, snippet: Snippet) -> bool:
     """A reply's code is an answer, unless it is said to fail or the error follows it."""
-    if paste.reply_line is None or snippet.start < max(paste.reply_line, paste.error_line):
+    if snippet.start < max(paste.reply_line, paste.error_line):
         return snippet.role not in _REMEDIES
     return snippet.role == "problem" or snippet.is_excerpt
 
 
 def _main(paste: Paste, pool: list[Snippet]) -> Snippet | None:
     """The longest piece, once each preference has narrowed the choice as far as it can."""
-    pool = [s for s in pool if paste.reply_line is None or s.start < paste.reply_line] or pool
+    pool = [s for s in pool if s.start < paste.reply_line] or pool
     pool = [s for s in pool if _is_whole(s) and not s.is_excerpt] or pool
     pool = [s for s in pool if s.start < paste.error_line] or pool
     pool = [s for s in pool if not s.is_excerpt] or pool
@@ -106,7 +107,7 @@ def _completed(paste: Paste, main: Snippet) -> list[Snippet]:
     sound = [s for s in paste.snippets if not (s.damage or s.role in _REMEDIES or s is main)]
     used, bound = [main], set(names(main.text)[0])
     for snippet in sound:
-        is_asked = paste.reply_line is None or snippet.start < paste.reply_line
+        is_asked = snippet.start < paste.reply_line
         if snippet.start < main.start or snippet.is_excerpt or not _does_something(snippet):
             continue
         if snippet.start < paste.error_line or (is_asked and undefined([snippet]) & bound):
@@ -120,10 +121,6 @@ def _completed(paste: Paste, main: Snippet) -> list[Snippet]:
             bound |= names(snippet.text)[0]
             missing = (missing | undefined([snippet])) - bound
     return used
-
-
-def _bound(snippets: Sequence[Snippet]) -> set[str]:
-    return {name for snippet in snippets for name in names(snippet.text)[0]}
 
 
 def _does_something(snippet: Snippet) -> bool:

@@ -52,11 +52,7 @@ class Paste:
     urls: list[str]
     statement: str = ""  # the one that failed, by the traceback
     version: str = ""  # of torch
-    reply_line: int | None = None  # where the second post begins
-
-
-def without_home(text: str) -> str:
-    return HOME.sub("~", text)
+    reply_line: int = 0  # where the first post ends
 
 
 def has_home(text: str) -> bool:
@@ -72,17 +68,14 @@ def parse(code: str) -> ast.Module | None:
 
 
 def read_paste(text: str) -> Paste:
-    text = without_home(printable(text.replace("\xa0", " ").replace("\u200b", "")))
+    text = HOME.sub("~", printable(text.replace("\xa0", " ").replace("\u200b", "")))
     lines = _FIELDS.sub(r"\n\1: ", text).expandtabs(4).split("\n")
     lines = [re.sub(r"^(?:> )+", "", line).rstrip() for line in lines]
     is_script = _is_a_script(text) and not any(map(_LABEL.match, lines))
     snippets = [Snippet(0, text.split("\n"))] if is_script else _snippets_of_a_post(lines)
-    code = {
-        n for snippet in snippets for n in range(snippet.start, snippet.start + len(snippet.lines))
-    }
-    # What the interpreter printed lies between a session's statements, and is no code.
-    printed = {s.start + n for s in snippets for n, line in enumerate(s.lines) if not line}
-    error_line, error = prose.find_error(lines, code - printed)
+    # What the interpreter printed is a blank line between a session's statements, and is no code.
+    code = {s.start + n for s in snippets for n, line in enumerate(s.lines) if line}
+    error_line, error = prose.find_error(lines, code)
     for snippet in snippets:
         snippet.lines = _tidy(snippet.text).split("\n")
     statement = failing_statement(lines)

@@ -98,8 +98,8 @@ def find_title(lines: Sequence[str], code: Collection[int]) -> str:
     return title if len(title.split()) >= 3 else ""  # fewer words may be the author's name
 
 
-def first_reply(lines: Sequence[str]) -> int | None:
-    """The line on which the second post begins. A forum's posts are numbered, on lines alone."""
+def first_reply(lines: Sequence[str]) -> int:
+    """The line on which the first post ends. A forum's posts are numbered, on lines alone."""
     is_numbered = has_text = False
     for number, line in enumerate(lines):
         if (has_text and _REPLY.match(line[:LONGEST_LINE])) or (is_numbered and line == "2"):
@@ -108,7 +108,7 @@ def first_reply(lines: Sequence[str]) -> int | None:
             return number
         is_numbered = is_numbered or (line == "1" and number < 10)
         has_text = has_text or bool(line.strip())
-    return None
+    return len(lines)
 
 
 def role(lines: Sequence[str]) -> str:

@@ -41,13 +41,22 @@ class Answer:
 
     @property
     def in_full(self) -> list[Match]:
-        """The matches that are not among the causes of the diagnosis."""
-        return [match for match in self.matches if not _is_a_cause(match, self.diagnosis)]
+        """The matches that are neither guesses nor among the causes of the diagnosis."""
+        return [
+            match
+            for match in self.matches
+            if not match.wording.is_wrapper and not _is_a_cause(match, self.diagnosis)
+        ]
 
     @property
-    def hints_lead(self) -> bool:
-        """A hint says more than a case that is only a guess."""
-        return all(match.wording.is_wrapper for match in self.in_full)
+    def guesses(self) -> list[Match]:
+        """The cases of a line that wraps many errors, where the paste has nothing better."""
+        return [match for match in self.matches if match.wording.is_wrapper]
+
+    @property
+    def tells_a_cause(self) -> bool:
+        hints = [hint for hint in self.hints if not hint.wraps]
+        return bool(self.missing or self.diagnosis or self.in_full or hints)
 
 
 def answer_for(text: str, matcher: Matcher, torch: str = "") -> Answer:
@@ -62,7 +71,7 @@ def answer_for(text: str, matcher: Matcher, torch: str = "") -> Answer:
         unknown.append(answer)
     for error in ending.earlier:
         answer = _answer_one(error, matcher, torch)
-        if answer.is_found:
+        if answer.tells_a_cause:
             return replace(answer, is_earlier=True)
     return unknown[0]
 
@@ -97,16 +106,15 @@ def _beside_diagnosis(matches: Sequence[Match], diagnosis: Diagnosis) -> list[Ma
     own = {cause.case for cause in diagnosis.error.causes}
 
     def is_kept(match: Match) -> bool:
-        if match.case.name in own:
-            return match.case.name in fits
-        is_guess = match.wording.is_wrapper or match.passage.is_warning
-        return not is_guess and not match.likeness.differing
+        if match.wording.is_wrapper or match.passage.is_warning:
+            return False
+        return match.case.name in fits if match.case.name in own else not match.likeness.differing
 
     return sorted(filter(is_kept, matches), key=lambda match: not fits.get(match.case.name))
 
 
 def _is_a_cause(match: Match, diagnosis: Diagnosis | None) -> bool:
-    return diagnosis is not None and any(line.case == match.case.name for line in diagnosis.lines)
+    return diagnosis is not None and diagnosis.covers(match.case.name)
 
 
 def _is_unlikely_bug(match: Match, matches: Sequence[Match], is_known: bool) -> bool:

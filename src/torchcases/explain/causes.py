@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -38,7 +38,8 @@ class CommonError:
     text: str
     causes: list[Cause]
     needs: str = ""
-    yours: tuple[str, ...] = ()
+    yours: Sequence[str] = ()
+    covers: Sequence[str] = ()
     script: str = ""
     example: str = ""
     versions: bool = False
@@ -61,13 +62,16 @@ class Diagnosis:
     lines: list[CauseLine]
     verdict: str
 
+    def covers(self, case: str) -> bool:
+        return case in self.error.covers or any(line.case == case for line in self.lines)
+
 
 @cache
 def all_common_errors() -> tuple[CommonError, ...]:
     found = []
     for keys in read_data("causes.toml")["error"]:
         causes = [Cause(**cause) for cause in keys.pop("cause")]
-        found.append(CommonError(causes=causes, yours=tuple(keys.pop("yours", ())), **keys))
+        found.append(CommonError(causes=causes, **keys))
     return tuple(found)
 
 

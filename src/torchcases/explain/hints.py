@@ -16,6 +16,7 @@ class Hint:
     sources: tuple[str, ...]
     pattern: str
     example: str
+    wraps: bool  # its error is only the report of another
 
 
 @cache
@@ -28,6 +29,7 @@ def all_hints() -> tuple[Hint, ...]:
             sources=tuple(each["sources"]),
             pattern="|".join(each["patterns"]),
             example=each["example"],
+            wraps=each.get("wraps", False),
         )
         for each in read_data("hints.toml")["hint"]
     )

@@ -19,25 +19,14 @@ class MatchRule:
     needs: str = ""
     unless: str = ""
     always: str = ""
-    sign: str = ""
 
     def rules_out(self, passage: Passage) -> bool:
         if self.unless and regex(self.unless).search(passage.text):
             return True
-        return not _is_near(self.needs, passage)
-
-    def points_to_it(self, passage: Passage, clues: float) -> bool:
-        """Whether the paste has more of the case than its message."""
-        if self.sign:
-            return _is_near(self.sign, passage)
-        return bool(self.needs) or clues >= K.CORROBORATED
+        return not any(regex(self.needs).search(text) for text in (passage.text, *passage.before))
 
     def settles(self, passage: Passage) -> bool:
         return bool(self.always and regex(self.always).search(passage.text.partition("\n")[0]))
-
-
-def _is_near(source: str, passage: Passage) -> bool:
-    return any(regex(source).search(text) for text in (passage.text, *passage.before))
 
 
 @cache
@@ -71,7 +60,7 @@ class Match:
     passage: Passage
     likeness: Likeness
     score: float
-    is_pointed_to: bool
+    is_pointed_to: bool  # the paste has more of the case than its message
 
     @property
     def case(self) -> Case:
@@ -145,8 +134,8 @@ class Matcher:
         if not settled and clues < K.CORROBORATED and _could_be_anyones(wording, likeness, passage):
             return None
         score = likeness.score + 0.3 * clues + prior(wording.case)
-        is_pointed_to = rule.points_to_it(passage, clues)
-        if rule.needs or (rule.sign and is_pointed_to):
+        is_pointed_to = bool(rule.needs) or clues >= K.CORROBORATED
+        if rule.needs:
             score += K.RULE_BONUS
         if wording.text in passage.text:
             score += 0.005  # so that the very release is named

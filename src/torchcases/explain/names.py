@@ -84,21 +84,22 @@ def name_verdict(name: Name) -> ReleaseVerdict:
 @cache
 def _verdict(having: Releases, unknown: Releases, instead: tuple[str, ...] = ()) -> ReleaseVerdict:
     every = surface().releases
+    # The table has one release of each minor, and a name comes and goes with the minor.
+    listed = re.sub(r"(\d+\.\d+)\.\d+", r"\1", surface().in_words(having))
     if having | unknown >= set(every) and every[0] in having:
         history = (
-            f"It is in {surface().in_words(having)}. So a file or folder of your own named torch "
+            f"It is in {listed}. So a file or folder of your own named torch "
             "hides the real one, or the install is broken or was built without that part."
         )
     elif every[-1] in having | unknown:
         history = (
-            f"It is in {surface().in_words(having)}. Upgrade torch, or use an older version of "
+            f"It is in {listed}. Upgrade torch, or use an older version of "
             "the code that asks for it."
         )
     else:
         remedy = f"Use {' or '.join(instead)}" if instead else "Update the code that asks for it"
         history = (
-            f"It is in {surface().in_words(having)}, and was then removed. {remedy}, or install "
-            "a torch that has it."
+            f"It is in {listed}, and was then removed. {remedy}, or install a torch that has it."
         )
     states = (
         "has" if each in having else "unknown" if each in unknown else "lacks" for each in every

@@ -88,9 +88,11 @@ def as_text(answer: Answer, limit: int) -> str:
         blocks.append(f"*  {answer.missing.name}\n" + indent(wrap(verdict, 93), "   "))
     if answer.diagnosis:
         blocks.append(_describe_diagnosis(answer.diagnosis))
-    hints = [_describe_hint(hint) for hint in answer.hints]
-    cases = [_describe_matches(answer.in_full, limit, answer.torch)] if answer.in_full else []
-    blocks += hints + cases if answer.hints_lead else cases + hints
+    if answer.in_full:
+        blocks.append(_describe_matches(answer.in_full, limit, answer.torch))
+    blocks += map(_describe_hint, answer.hints)
+    if answer.guesses:
+        blocks.append(_describe_guesses(answer.guesses))
     return printable("\n\n".join(blocks))
 
 
@@ -110,6 +112,14 @@ def _describe_cause(line: CauseLine) -> str:
     return "- " + wrap(" ".join(parts), 91).replace("\n", "\n  ")
 
 
+def _describe_guesses(guesses: Sequence[Match]) -> str:
+    lines = [_describe_cause(CauseLine(f"{m.case.title}.", case=m.case.name)) for m in guesses]
+    warning = wrap(
+        f"Beware: many mistakes give this line. {next_step(guesses[0].wording.text)}", 93
+    )
+    return f"*  {SENTENCES['guesses']}\n" + indent("\n".join([warning, "", *lines]), "   ")
+
+
 def _describe_hint(hint: Hint) -> str:
     facts = ["Hint     unmeasured advice, with no script behind it"]
     facts += [f"Source   {source}" for source in hint.sources]
@@ -125,9 +135,7 @@ def _describe(match: Match, place: int, torch: str) -> str:
         ("Affects", affected(case)),
         *(("Source", squeeze(source)) for source in case.sources),
     ]
-    if match.wording.is_wrapper:
-        facts.insert(3, ("Beware", f"many mistakes give this line. {next_step(match.quoted)}"))
-    elif match.likeness.same_dtypes < 0.8:
+    if match.likeness.same_dtypes < 0.8:
         facts.insert(3, ("Beware", "your dtypes are not this case's, so your cause may differ"))
     blocks = [
         "\n".join(f"{name:<8} {text}" for name, text in facts),

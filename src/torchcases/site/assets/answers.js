@@ -21,7 +21,7 @@ function matchItem({ wording, passage, likeness, score }, place, torch) {
     aside("Yours: ", element("samp", {}, yours.slice(0, 300))),
     aside("Known: ", element("samp", {}, wording.known)),
     aside(`Affects ${known.affected}.`),
-    ...caution(wording, likeness).map((text) => paragraph(element("b", {}, "Beware: "), text)),
+    ...caution(likeness).map((text) => paragraph(element("b", {}, "Beware: "), text)),
     paragraph(inWords(known.verdict, torch)),
     paragraph(known.explanation),
   );
@@ -29,8 +29,7 @@ function matchItem({ wording, passage, likeness, score }, place, torch) {
   return item;
 }
 
-function caution(wording, likeness) {
-  if (wording.isWrapper) return [`many mistakes give this line. ${wording.nextStep}`];
+function caution(likeness) {
   return likeness.sameDtypes < 0.8 ? ["your dtypes are not this case's, so your cause may differ."] : [];
 }
 
@@ -52,23 +51,33 @@ function missingItem({ name, verdict }, torch) {
   return element("li", {}, element("b", {}, name), paragraph(inWords(verdict, torch)));
 }
 
-function diagnosisItem({ error, text, lines, verdict }) {
-  const cause = (line) =>
-    element(
-      "li",
-      {},
-      line.fits && element("b", {}, `${SENTENCES.fits} `),
-      [line.text, line.verdict].filter(Boolean).join(" "),
-      line.case && [" ", element("a", { href: line.case.url }, `[${line.case.name}]`)],
-    );
-  const causes = element("ul", {}, lines.map(cause));
-  return element("li", {}, element("b", {}, error.title), paragraph(`${text} ${verdict}`), causes);
+function causeItem(line) {
+  return element(
+    "li",
+    {},
+    line.fits && element("b", {}, `${SENTENCES.fits} `),
+    [line.text, line.verdict].filter(Boolean).join(" "),
+    line.case && [" ", element("a", { href: line.case.url }, `[${line.case.name}]`)],
+  );
 }
 
-function summary({ about, missing, diagnosis, inFull, hints }) {
+function listItem(heading, text, lines) {
+  const causes = element("ul", {}, lines.map(causeItem));
+  return element("li", {}, element("b", {}, heading), paragraph(text), causes);
+}
+
+const diagnosisItem = ({ error, text, lines, verdict }) => listItem(error.title, `${text} ${verdict}`, lines);
+
+function guessesItem(guesses) {
+  const lines = guesses.map(({ wording }) => ({ text: `${wording.case.title}.`, case: wording.case }));
+  const warning = `Beware: many mistakes give this line. ${guesses[0].wording.nextStep}`;
+  return listItem(SENTENCES.guesses, warning, lines);
+}
+
+function summary({ about, missing, diagnosis, inFull, guesses, hints }) {
   const found = [
     [missing ? 1 : 0, "missing name"],
-    [diagnosis?.lines.length, "possible cause"],
+    [diagnosis?.lines.length ?? guesses.length, "possible cause"],
     [inFull.length, "case"],
     [hints.length, "hint"],
   ].filter(([number]) => number);
@@ -81,15 +90,14 @@ function summary({ about, missing, diagnosis, inFull, hints }) {
 
 function showAnswer() {
   const answer = answerFor(box.value);
-  const { torch, missing, diagnosis, inFull } = answer;
-  const cases = inFull.map((match, place) => matchItem(match, place, torch));
-  const hints = answer.hints.map(hintItem);
-  const hintsLead = inFull.every((match) => match.wording.isWrapper);
+  const { torch, missing, diagnosis, inFull, hints, guesses } = answer;
   const found = [
     ...notesOf(answer).map((note) => element("li", {}, note)),
     missing && missingItem(missing, torch),
     diagnosis && diagnosisItem(diagnosis),
-    ...(hintsLead ? [...hints, ...cases] : [...cases, ...hints]),
+    ...inFull.map((match, place) => matchItem(match, place, torch)),
+    ...hints.map(hintItem),
+    guesses.length && guessesItem(guesses),
   ];
   document.getElementById("answer").replaceChildren(...found.filter(Boolean));
   document.getElementById("found").textContent = box.value.trim() && summary(answer);

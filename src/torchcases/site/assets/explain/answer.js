@@ -10,10 +10,15 @@ function answerFor(text) {
   const unknown = [];
   for (const about of [...last, ...earlier]) {
     const answer = answerOne(about, torch);
-    if (answer.isFound) return { ...answer, isEarlier: unknown.length >= last.length };
+    const isEarlier = unknown.length >= last.length;
+    if (isEarlier ? tellsACause(answer) : answer.isFound) return { ...answer, isEarlier };
     unknown.push(answer);
   }
   return unknown[0];
+}
+
+function tellsACause({ missing, diagnosis, inFull, hints }) {
+  return Boolean(missing || diagnosis || inFull.length || hints.some((hint) => !hint.wraps));
 }
 
 function answerOne(about, torch) {
@@ -28,11 +33,16 @@ function answerOne(about, torch) {
   const isKnown = Boolean(missing || diagnosis || hints.length);
   if (diagnosis) found = found.filter((match) => isBesideDiagnosis(match, diagnosis));
   else if (isKnown) found = found.filter((match) => !match.likeness.differing);
-  const isACause = (match) => diagnosis?.lines.some((line) => line.case === match.wording.case);
-  const others = found.filter((match) => !isACause(match) && !isUnlikelyBug(match, found, isKnown));
-  const inFull = sorted(others, (match) => [stateOn(match.wording.case.verdict, torch) === "works"]);
-  const isFound = isKnown || inFull.length > 0;
-  return { about, torch, library: pasted.library, missing, diagnosis, inFull, hints, isFound };
+  const isACause = (match) => diagnosis && covers(diagnosis, match.wording.case);
+  const others = sorted(
+    found.filter((match) => !isACause(match) && !isUnlikelyBug(match, found, isKnown)),
+    (match) => [stateOn(match.wording.case.verdict, torch) === "works"],
+  );
+  const inFull = others.filter((match) => !match.wording.isWrapper);
+  const guesses = others.filter((match) => match.wording.isWrapper);
+  const isFound = isKnown || others.length > 0;
+  const { library } = pasted;
+  return { about, torch, library, missing, diagnosis, inFull, guesses, hints, isFound };
 }
 
 function notesOf({ isEarlier, library, hints }) {
@@ -42,10 +52,11 @@ function notesOf({ isEarlier, library, hints }) {
 }
 
 function isBesideDiagnosis({ wording, passage, likeness }, diagnosis) {
+  if (wording.isWrapper || passage.isWarning) return false;
   if (diagnosis.error.causes.some((cause) => cause.case === wording.case.name)) {
     return diagnosis.lines.some((line) => line.case === wording.case);
   }
-  return !wording.isWrapper && !passage.isWarning && !likeness.differing;
+  return !likeness.differing;
 }
 
 function isUnlikelyBug(match, matches, isKnown) {
@@ -110,6 +121,10 @@ const SIZE_TESTS = {
   limit: (smaller, larger) => K.LIMITS.includes(smaller) && larger % smaller !== 0,
   near: (smaller, larger) => smaller > 4 && larger - smaller <= Math.max(2, K.CLOSE * larger),
 };
+
+function covers({ error, lines }, known) {
+  return error.covers.includes(known.name) || lines.some((line) => line.case === known);
+}
 
 function diagnose(pasted, torch) {
   for (const error of DATA.commonErrors) {

@@ -45,8 +45,8 @@ function weighMatch(wording, passage, found, clue) {
   if (!settled && !isCloseEnough(wording, likeness, passage)) return null;
   if (!settled && clue < K.CORROBORATED && couldBeAnyones(wording, likeness, passage)) return null;
   let score = scoreOf(likeness) + 0.3 * clue + wording.case.prior;
-  const isPointedTo = pointsToIt(rule, passage, clue);
-  if (rule.needs || (rule.sign && isPointedTo)) score += K.RULE_BONUS;
+  const isPointedTo = Boolean(rule.needs) || clue >= K.CORROBORATED;
+  if (rule.needs) score += K.RULE_BONUS;
   if (passage.text.includes(wording.text)) score += 0.005;
   if (passage.type && !isSameKind(wording, passage)) score -= wording.isWarning ? 0.05 : 0.02;
   return { wording, passage, likeness, score, isPointedTo };
@@ -54,15 +54,7 @@ function weighMatch(wording, passage, found, clue) {
 
 function rulesOut({ needs = "", unless }, passage) {
   if (unless && new RegExp(unless).test(passage.text)) return true;
-  return !isNear(needs, passage);
-}
-
-function pointsToIt({ needs, sign }, passage, clue) {
-  return sign ? isNear(sign, passage) : Boolean(needs) || clue >= K.CORROBORATED;
-}
-
-function isNear(source, passage) {
-  return [passage.text, ...passage.before].some((text) => new RegExp(source).test(text));
+  return ![passage.text, ...passage.before].some((text) => new RegExp(needs).test(text));
 }
 
 const settles = ({ always }, passage) => always && new RegExp(always).test(firstLine(passage.text));
