@@ -1,71 +1,40 @@
-"""How often `explain` answers, and how often it is right: `python benchmarks/explain.py`.
+"""How often `explain` helps: `python benchmarks/explain.py`.
 
 pasted_errors/README.md says how the errors were sampled and labelled.
 """
 
 import argparse
 import math
-import re
 import time
 import tomllib
-from dataclasses import dataclass
+from collections import Counter
 from pathlib import Path
 
-from torchcases.explain.answer import answer_for
+from torchcases.explain.answer import Answer, answer_for
 from torchcases.explain.match import Matcher
+from torchcases.explain.render import as_text
 from torchcases.project import Project
 from torchcases.util.files import MIB
 
 FOLDER = Path(__file__).with_name("pasted_errors")
-PARTS = ("tuning", "held_out")
 FRAMES = 'Traceback (most recent call last):\n  File "train.py", line 31, in <module>\n    step()\n'
-
-
-@dataclass(frozen=True)
-class Scored:
-    text: str
-    from_torch: bool
-    right: list[str]  # names of cases, and "hint:ID"
-    first: str  # what `explain` prints first, in the same form; or nothing
-
-    @property
-    def is_right(self) -> bool:
-        return self.first in self.right
+LABELS = ("helped", "vague", "misled", "none")
 
 
 def read(part: str) -> list[dict]:
     return tomllib.loads((FOLDER / f"{part}.toml").read_text("utf-8"))["error"]
 
 
-def first_answer(text: str, matcher: Matcher) -> str:
-    answer = answer_for(text, matcher)
-    if answer.hints and answer.hints_lead:
-        return f"hint:{answer.hints[0].id}"
-    return answer.matches[0].case.name if answer.matches else ""
-
-
-def score(error: dict, matcher: Matcher) -> Scored:
-    text = error["text"]
-    return Scored(text, error.get("from_torch", True), error["right"], first_answer(text, matcher))
-
-
-def figures(scored: list[Scored]) -> dict[str, tuple[int, int]]:
-    """Each as a count and the number that it is out of."""
-    ours = [each for each in scored if each.from_torch]
-    others = [each for each in scored if not each.from_torch]
-    answered = [each for each in ours if each.first]
-    right = [each for each in answered if each.is_right]
-    cases = [each for each in right if not each.first.startswith("hint:")]
-    distinct = {re.sub(r"[-\d, ]+", " ", each.text): each for each in ours}.values()
-    wrong = [each for each in others if each.first and not each.is_right]
-    return {
-        "There is an answer": (len(answered), len(ours)),
-        "The first answer is right, where there is one": (len(right), len(answered)),
-        "A right case is first": (len(cases), len(ours)),
-        "A right case or hint is first": (len(right), len(ours)),
-        "The same, with each wording once": (sum(e.is_right for e in distinct), len(distinct)),
-        "Another library's error gets a wrong answer": (len(wrong), len(others)),
-    }
+def parts_of(answer: Answer) -> list[str]:
+    """What an answer consists of, in the order in which it is printed."""
+    parts = [f"library:{answer.library.name}"] if answer.library else []
+    if answer.missing:
+        parts.append(f"name:{answer.missing.name}")
+    if answer.diagnosis:
+        parts.append(f"causes:{answer.diagnosis.error.id}")
+    parts += [match.case.name for match in answer.in_full]
+    parts += [f"hint:{hint.id}" for hint in answer.hints]
+    return parts + [f"guess:{match.case.name}" for match in answer.guesses]
 
 
 def wilson(count: int, total: int, z: float = 1.96) -> tuple[float, float]:
@@ -74,34 +43,62 @@ def wilson(count: int, total: int, z: float = 1.96) -> tuple[float, float]:
     return max(centre - reach, 0), centre + reach
 
 
+def print_shares(heading: str, errors: list[dict]) -> None:
+    print(f"{heading} ({len(errors)}):")
+    counts = Counter(error["label"] for error in errors)
+    for label in LABELS:
+        low, high = wilson(counts[label], len(errors))
+        share = counts[label] / len(errors)
+        print(f"  {label}: {counts[label]} ({share:.0%}; {low:.0%} to {high:.0%})")
+
+
+def score_held_out(matcher: Matcher) -> bool:
+    """False if an answer is no longer the one that was labelled."""
+    errors = read("held_out")
+    print_shares("All pastes", errors)
+    print_shares("Those whose thread gives the cause", [e for e in errors if "cause" in e])
+    changed = [e for e in errors if parts_of(answer_for(e["text"], matcher)) != e["answer"]]
+    for error in changed:
+        now = as_text(answer_for(error["text"], matcher), 3) or "No match"
+        print(f"\n{error['url']} was labelled for another answer. It now gets:\n{now}")
+    return not changed
+
+
+def list_tuning_misses(matcher: Matcher) -> None:
+    for error in read("tuning"):
+        answer = answer_for(error["text"], matcher)
+        named = {*parts_of(answer), *(match.case.name for match in answer.matches)}
+        if answer.diagnosis:
+            named |= {line.case for line in answer.diagnosis.lines}
+        is_expected = error.get("from_torch", True) or answer.is_found
+        if is_expected and named.isdisjoint(error["right"]):
+            print(f"{error['text']!r}\n  gave {parts_of(answer)}, not {error['right']}")
+
+
 def time_long_log(matcher: Matcher) -> None:
     """One traceback alone, and after 10 MiB of the tuning part's errors."""
     others = "".join(f"{FRAMES}{error['text']}\nstep 7, loss 0.25\n" for error in read("tuning"))
     ending = f"{FRAMES}RuntimeError: grad can be implicitly created only for scalar outputs\n"
-    first_answer(ending, matcher)  # builds what the matcher keeps
+    answer_for(ending, matcher)  # builds what the matcher keeps
     long_log = others * (10 * MIB // len(others) + 1) + ending
     for name, log in ("One traceback", ending), ("After 10 MiB of other errors", long_log):
         start = time.process_time()
-        first = first_answer(log, matcher)
+        first = parts_of(answer_for(log, matcher))[0]
         print(f"{name}: {first}, in {time.process_time() - start:.3f} s of processor time")
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tuning", action="store_true", help="that part alone, with its misses")
+    parser.add_argument("--tuning", action="store_true", help="list that part's misses instead")
     args = parser.parse_args()
     matcher = Matcher(Project().cases())
-    for part in ["tuning"] if args.tuning else PARTS:
-        scored = [score(error, matcher) for error in read(part)]
-        print(f"{part}:")
-        for name, (count, total) in figures(scored).items():
-            low, high = wilson(count, total)
-            print(f"  {name}: {count} of {total} ({count / total:.0%}; {low:.0%} to {high:.0%})")
-        for each in scored:
-            if args.tuning and not each.is_right and (each.first or each.from_torch):
-                print(f"  {each.text!r}\n    gave {each.first or 'nothing'}, not {each.right}")
+    if args.tuning:
+        list_tuning_misses(matcher)
+        return 0
+    is_current = score_held_out(matcher)
     time_long_log(matcher)
+    return 0 if is_current else 1
 
 
 if __name__ == "__main__":
-    main()
+    raise SystemExit(main())

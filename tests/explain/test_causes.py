@@ -90,6 +90,11 @@ def test_the_sizes_point_to_a_cause(answer, sizes, cases):
     assert fitting(answer(SIZES.format(*sizes))) == cases
 
 
+def test_words_of_the_log_above_point_to_no_cause(answer):
+    log = "epoch 3, loss 0.25\n" + "loading the next batch\n" * 5
+    assert fitting(answer(log + SIZES.format(30, 77))) == []
+
+
 def test_json_puts_the_case_that_fits_first(answer):
     found = as_json(answer(SIZES.format(129, 77)), 3)
     assert found["matches"][0]["case"] == "position_table_too_short"

@@ -10,6 +10,7 @@ from torchcases.cli import main
 from torchcases.explain.causes import all_common_errors
 from torchcases.explain.hints import all_hints
 from torchcases.explain.match import Matcher, all_rules
+from torchcases.explain.names import attributes
 from torchcases.model.load import case_folders
 
 TIMELINE = """
@@ -199,6 +200,8 @@ def test_every_recorded_error_of_a_user_finds_its_case():
 def test_signs_and_labels_name_only_what_exists():
     known = {folder.name for folder in case_folders(ROOT / "cases")}
     known |= {f"hint:{hint.id}" for hint in all_hints()}
+    known |= {f"causes:{error.id}" for error in all_common_errors()}
+    known |= {f"name:{name.path}" for name in attributes()}
     parts = (ROOT / "benchmarks" / "pasted_errors").glob("*.toml")
     errors = [error for path in parts for error in tomllib.loads(path.read_text("utf-8"))["error"]]
     labels = {label for error in errors for label in error.get("right", ())}

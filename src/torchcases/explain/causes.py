@@ -78,26 +78,27 @@ def all_common_errors() -> tuple[CommonError, ...]:
 def diagnose(pasted: ErrorText, cases: Mapping[str, Case], torch: str) -> Diagnosis | None:
     for error in all_common_errors():
         matches = (regex(source).search(pasted.message) for source in error.patterns)
-        if (found := next(filter(None, matches), None)) and regex(error.needs).search(pasted.near):
-            fields = {name: value for name, value in found.groupdict().items() if value}
-            return _diagnosis(error, fields, pasted, cases, torch)
+        found = next(filter(None, matches), None)
+        if found and regex(error.needs).search(pasted.around(found)):
+            return _diagnosis(error, found, pasted, cases, torch)
     return None
 
 
 def _diagnosis(
     error: CommonError,
-    fields: dict[str, str],
+    found: re.Match[str],
     pasted: ErrorText,
     cases: Mapping[str, Case],
     torch: str,
 ) -> Diagnosis:
+    fields = {name: value for name, value in found.groupdict().items() if value}
     sizes = sorted(_elements(fields[name]) for name in "ab" if name in fields)
     if sizes:
         fields = fields | _size_fields(fields["a"], *sizes)
     lines, refusals = [], []
     for cause in error.causes:
         by_sizes = bool(sizes and cause.sizes) and _SIZE_TESTS[cause.sizes](*sizes)
-        fits = by_sizes or bool(cause.sign and regex(cause.sign).search(pasted.near))
+        fits = by_sizes or bool(cause.sign and regex(cause.sign).search(pasted.around(found)))
         if cause.only and not fits:
             continue
         text = f"{_filled(cause.because, fields)} {cause.text}".strip() if by_sizes else cause.text

@@ -28,23 +28,23 @@ class _ErrorLines:
 
 
 @dataclass(frozen=True)
-class Ending:
+class LogEnd:
     """Parts of a log, each an error with its traceback, from the last to the first."""
 
     last: list[str]  # the error that ended the run, then those that it was chained to
     earlier: list[str]  # those that came shortly before, with nothing to say that they are related
 
 
-def ending_of(text: str) -> Ending:
+def ending_of(text: str) -> LogEnd:
     """A text in which no line looks like an error is taken whole."""
     lines = split_lines(text)
     errors = _errors(lines)
     last = next(errors, None)
     # An error that was only logged counts if the run had gone on long after the last one raised.
     if logged := _last_logged(lines, last.line + K.FARTHEST_CAUSE if last else 0):
-        return Ending(["\n".join(lines[logged.start :])], [])
+        return LogEnd(["\n".join(lines[logged.start :])], [])
     if last is None:
-        return Ending([text], [])
+        return LogEnd([text], [])
     chain = [(last, len(lines))]
     unrelated: list[_ErrorLines] = []
     for earlier in islice(errors, K.MOST_ERRORS):
@@ -57,7 +57,7 @@ def ending_of(text: str) -> Ending:
             unrelated = [earlier, *islice(errors, K.MOST_EARLIER - 1)]
             break
     texts = ["\n".join(lines[error.start : end]) for error, end in chain]
-    return Ending(texts, _shortly_before(lines, chain[-1][0], unrelated))
+    return LogEnd(texts, _shortly_before(lines, chain[-1][0], unrelated))
 
 
 def _shortly_before(
@@ -73,7 +73,7 @@ def _shortly_before(
 
 
 def is_error(text: str) -> bool:
-    """Whether one of an `Ending`'s parts has an error in it, and not only warnings."""
+    """Whether one of a `LogEnd`'s parts has an error in it, and not only warnings."""
     return next(_errors(split_lines(text)), None) is not None
 
 

@@ -32,7 +32,7 @@ def missing_name(error: ErrorText) -> MissingName | None:
     if found := _LOAD_KEYWORD.search(error.message):
         return _keyword("", "load", found[1], "torch.load")
     if found := _KEYWORD.search(error.message):
-        return _keyword(found[1] or "", found[2], found[3], error.near)
+        return _keyword(found[1] or "", found[2], found[3], error.around(found))
     return None
 
 

@@ -1,5 +1,6 @@
 """What a paste says beside the words of its error: the version of torch, and where it failed."""
 
+import re
 from dataclasses import dataclass
 
 from torchcases.explain.passages import COLOUR, clean_line, is_source, split_lines
@@ -25,8 +26,13 @@ class LibraryFrame:
 @dataclass(frozen=True)
 class ErrorText:
     message: str  # all but the frames and their source, on one line
-    near: str  # the nearest frames with their source, and then the message
+    frames: str  # the nearest, with their source
     library: LibraryFrame | None  # where the failing call is, unless it is in the user's own code
+
+    def around(self, found: re.Match[str]) -> str:
+        """The frames, and the message from just before `found`. The rest may be any log."""
+        start = max(found.start() - K.CHARACTERS_BEFORE, 0)
+        return f"{self.frames}\n{self.message[start : found.start() + K.CHARACTERS_AFTER]}"
 
 
 def read_error(text: str) -> ErrorText:
@@ -40,7 +46,7 @@ def read_error(text: str) -> ErrorText:
         elif not _PLUMBING.search(line):
             frames.append(line)
     message = squeeze(" ".join(said))
-    return ErrorText(message, "\n".join([*frames[-K.NEAREST_LINES :], message]), _library(raw))
+    return ErrorText(message, "\n".join(frames[-K.NEAREST_LINES :]), _library(raw))
 
 
 def version_in(text: str) -> str:

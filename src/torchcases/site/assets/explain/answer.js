@@ -86,14 +86,14 @@ function inWords(verdict, torch) {
 
 const own = (object, key) => (Object.hasOwn(object, key) ? object[key] : undefined);
 
-function missingName({ message, near }) {
-  const groups = (name) => pattern(name).exec(message)?.slice(1);
+function missingName(pasted) {
+  const groups = (name) => pattern(name).exec(pasted.message)?.slice(1);
   const [name, imported] = [groups("missing_name")?.filter(Boolean), groups("missing_import")];
   if (name) return named([name[0].startsWith("torch") ? name[0] : "torch.Tensor", ...name.slice(1)].join("."));
   if (imported) return named(`${imported[1]}.${imported[0]}`);
-  const [ofLoad, keyword] = [groups("missing_load_keyword"), groups("missing_keyword")];
+  const [ofLoad, keyword] = [groups("missing_load_keyword"), pattern("missing_keyword").exec(pasted.message)];
   if (ofLoad) return missingKeyword(["", "load", ofLoad[0]], "torch.load");
-  return keyword ? missingKeyword(keyword, near) : null;
+  return keyword ? missingKeyword(keyword.slice(1), around(pasted, keyword)) : null;
 }
 
 function named(path) {
@@ -129,20 +129,21 @@ function covers({ error, lines }, known) {
 function diagnose(pasted, torch) {
   for (const error of DATA.commonErrors) {
     const found = error.patterns.map((each) => new RegExp(each).exec(pasted.message)).find(Boolean);
-    if (found && new RegExp(error.needs).test(pasted.near)) {
-      return diagnosisOf(error, { ...found.groups }, pasted, torch);
+    if (found && new RegExp(error.needs).test(around(pasted, found))) {
+      return diagnosisOf(error, found, pasted, torch);
     }
   }
   return null;
 }
 
-function diagnosisOf(error, fields, pasted, torch) {
+function diagnosisOf(error, match, pasted, torch) {
+  const fields = { ...match.groups };
   const sizes = [fields.a, fields.b].filter(Boolean).map(elementsOf).sort((a, b) => a - b);
   if (sizes.length) Object.assign(fields, sizeFields(fields.a, ...sizes));
   const [found, refusals] = [[], []];
   for (const cause of error.causes) {
     const bySizes = Boolean(sizes.length && cause.sizes) && SIZE_TESTS[cause.sizes](...sizes);
-    const fits = bySizes || Boolean(cause.sign && new RegExp(cause.sign).test(pasted.near));
+    const fits = bySizes || Boolean(cause.sign && new RegExp(cause.sign).test(around(pasted, match)));
     if (cause.only && !fits) continue;
     const text = bySizes ? `${filled(cause.because, fields)} ${cause.text}`.trim() : cause.text;
     const known = CASES.get(cause.case);

@@ -104,8 +104,11 @@ function readError(text) {
     else if (!PLUMBING.test(line)) frames.push(line);
   });
   const message = said.join(" ").trim().replace(/\s+/g, " ");
-  const near = [...frames.slice(-K.NEAREST_LINES), message].join("\n");
-  return { message, near, library: libraryIn(raw) };
+  return { message, frames: frames.slice(-K.NEAREST_LINES).join("\n"), library: libraryIn(raw) };
+}
+
+function around({ message, frames }, { index }) {
+  return `${frames}\n${message.slice(Math.max(index - K.CHARACTERS_BEFORE, 0), index + K.CHARACTERS_AFTER)}`;
 }
 
 function versionIn(text) {
