@@ -57,7 +57,7 @@ function causeItem(line) {
     {},
     line.fits && element("b", {}, `${SENTENCES.fits} `),
     [line.text, line.verdict].filter(Boolean).join(" "),
-    line.case && [" ", element("a", { href: line.case.url }, `[${line.case.name}]`)],
+    line.case && [" ", title(`[${line.case.name}]`, line.case.url)],
   );
 }
 
