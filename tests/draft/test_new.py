@@ -322,6 +322,8 @@ def test_a_comment_that_labels_the_fix_ends_the_repro(layout):
         f"This fixed it:\n\n{MENDED}\n\nThe error was\n{ERROR}",
         f"{ERROR}\n\nsomeone \u00b7 comment\nLike so:\n\n{MENDED}",
         f"{ERROR}\n\nsomeone \u00b7 comment\n\n{MENDED}",
+        f"{ERROR}\n\nsomeone \u00b7 comment\nThis fixes the failure:\n\n{MENDED}",
+        f"It fails.\n\nsomeone \u00b7 comment\n> {ERROR}\n\n{MENDED}",
     ],
 )
 def test_a_post_with_only_a_fix_has_no_repro(post):
@@ -332,6 +334,8 @@ def test_a_post_with_only_a_fix_has_no_repro(post):
     "post",
     [
         f"This works on my other machine:\n\n{BROKEN}\n\n{ERROR}",
+        f"[Solved] No gradient at all\n\n{BROKEN}\n\n{ERROR}",
+        f"# fixed seed\ntorch.manual_seed(0)\n{BROKEN}",
         f"Is there a workaround?\n\n{BROKEN}\n\n{ERROR}",
         f"{ERROR}\n\nsomeone \u00b7 comment\nA smaller repro:\n\n{BROKEN}",
     ],

@@ -23,9 +23,9 @@ _VARIABLE = re.compile(r"[A-Z][A-Z_\d]+=[A-Za-z]\w*$")  # of the environment, as
 # Values as Python prints them, and prose such as `Thanks (again)`.
 _PRINTED = re.compile(r"(tensor|array|torch\.Size|Namespace|device)\(|[A-Z][a-z]+\([A-Za-z]+\)$")
 _CLAUSE = re.compile(r"(else|elif|except|finally)\b|[)\]}]")
-# ComfyUI reports an error's type and its message on a line each.
+# As ComfyUI reports an error.
 _FIELDS = re.compile(r"^[-* ]*Exception Type\W+(\S+)\n\W*Exception Message[:* ]+", re.M)
-_LABEL = re.compile(r"#+ *(after|fix(ed)?|solution|work-?around|correct)\b.{0,9}$", re.I)
+_LABEL = re.compile(r"#+ *(after|fix(ed)?|solution|work-?around|correct)( code)?\W*$", re.I)
 _LONGEST_STATEMENT = 40  # lines of unindented brackets or strings that we look ahead for
 
 

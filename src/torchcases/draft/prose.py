@@ -46,14 +46,14 @@ _TITLE_SUFFIX = re.compile(
     r"|\W+((asked|posted|reported|found|opened) by|thanks to) .*",
     re.I,
 )
-_FAILS = re.compile(
-    r"(n't|not|never|longer) (work|fix|help|solve)|\bfail|repro|how (to|do|can)|\btried|\?$"
+_UNSOLVED = re.compile(
+    r"(n't|not|never|longer) (work|fix|help|solve)|how (to|do|can)|\btried|\?$"
     r"|^\W*(before|old|original|from|change|replace)( th\w+| code| lines?)*\W*$",
     re.I,
 )
 _FIXES = re.compile(
-    r"\b(fix(es|ed)|(the|a|my) fix|solve[sd]|solution|work-?around)\b|\u6539[\u4e3a\u6210\u540e]"
-    r"|^\W*(after|new|fix|correct\w*|(in)?to|with|by)( th\w+| code)*\W*$|\bchanged? .*to\W*$",
+    r"(?<!\[)\b(fix(es|ed)?|solve[sd]|solution|work-?around)\b|\u6539[\u4e3a\u6210\u540e]"
+    r"|^\W*(after|new|correct\w*|(in)?to|with|by)( th\w+| code)*\W*$|\bchanged? .*to\W*$",
     re.I,
 )
 _ADVISES = re.compile(r"\b(instead|change|replace|should|try(?! to)|use)\b", re.I)
@@ -112,13 +112,15 @@ def first_reply(lines: Sequence[str]) -> int:
 
 
 def role(lines: Sequence[str]) -> str:
-    """How the lines above a piece of code offer it: as a problem, a fix, advice, or not at all."""
+    """What the lines above a piece of code call it: a problem, a fix or advice."""
     text = "\n".join(lines)[-LONGEST_LINE:].translate(STRAIGHT)
     for distance, sentence in enumerate(reversed(re.split(r"(?<=[.!?]) |\n+", text))):
-        if _FAILS.search(sentence) or _SYMPTOMS[0].search(sentence):
-            return "" if distance else "problem"
+        if _UNSOLVED.search(sentence) or _SYMPTOMS[0].search(sentence):
+            return ""
         if _FIXES.search(sentence):
             return "fix"
+        if re.search(r"\b(fail|repro)", sentence, re.I):
+            return "problem"
         is_advice = _ADVISES.search(sentence) and not _COMPLAINS.search(sentence)
         if not distance and (is_advice or re.search(r"\bwork(s|ed)\b", sentence, re.I)):
             return "advice"
