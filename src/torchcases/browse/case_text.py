@@ -36,20 +36,26 @@ def wrap(text: str, width: int = 96) -> str:
     return "\n\n".join(textwrap.fill(part, width, break_long_words=False) for part in paragraphs)
 
 
+def describe_span(span: Span) -> str:
+    text = span.describe()
+    if span.reported:
+        text += " [reported, not measured]"
+    if span.fixed != Expected():
+        text += f"; fixed.py {span.fixed.describe()}: {span.fixed.link}"
+    return text
+
+
 def timeline_lines(case: Case) -> list[str]:
     lines = []
+    if case.has_variants:
+        lines.append("Of this script alone. `torchcases list --variants` has its variants'.")
     for device in case.devices:
         found = case.timeline(device)
         borrowed = any(map(case.timeline, BY_NAME[device].borrows))
         missing = "never measured; judged by the CPU's kinds of outcome" if borrowed else "none yet"
         lines.append(f"On {device}:" if found else f"On {device}: {missing}")
         for span in found:
-            text = span.describe()
-            if span.reported:
-                text += " [reported, not measured]"
-            if span.fixed != Expected():
-                text += f"; fixed.py {span.fixed.describe()}: {span.fixed.link}"
-            lines.append(f"  {span.when:<18} {text}")
+            lines.append(f"  {span.when:<18} {describe_span(span)}")
     if (on_cpu := case.timeline(CPU.name)) and (
         before := [v for v in case.matrix.releases if v < on_cpu[0].since and not on_cpu.knows(v)]
     ):

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from torchcases.browse.bugs import bugs_page
-from torchcases.browse.case_text import affected, describe_case
+from torchcases.browse.case_text import affected, describe_case, describe_span
 from torchcases.browse.pages import markdown_index
+from torchcases.model.case import Case
 from torchcases.project import Project
 from torchcases.util.text import printable, squeeze
 from torchcases.variants.history import describe
@@ -24,17 +25,32 @@ def listing(
         lines = [f"{each.name}  {_history(each)}" for each in project.variants(cases)]
     else:
         width = max((len(case.name) for case in cases), default=0)
-        lines = [f"{c.name:<{width}}  {squeeze(c.title)} [{affected(c)}]" for c in cases]
+        lines = [f"{c.name:<{width}}  {squeeze(c.title)} [{_releases(c)}]" for c in cases]
     return "".join(printable(line) + "\n" for line in lines)
+
+
+def _releases(case: Case) -> str:
+    """A question's own script may pass on releases on which its variants fail."""
+    return "a question: see list --variants" if case.has_variants else affected(case)
 
 
 def show(subject: Subject, script: str | None) -> str:
     if isinstance(subject, Variant):
-        comments = [subject.name, _history(subject), *_cases_of_bugs(subject)]
-        text = "".join(f"# {each}\n" for each in comments) + subject.source(script or "repro")
+        text = script_with_heading(subject, script or "repro")
     else:
         text = subject.source(script) if script else describe_case(subject.case)
     return printable(text.rstrip("\n"))
+
+
+def script_with_heading(subject: Subject, which: str = "repro") -> str:
+    """Its comments say what it is and what it does on each release, for a bug report."""
+    if isinstance(subject, Variant):
+        comments = [subject.name, _history(subject), *_cases_of_bugs(subject)]
+    else:
+        comments = [f"{subject.name}: {subject.title}"]
+        for device in subject.devices:
+            comments += (f"{device} {s.when}: {describe_span(s)}" for s in subject.timeline(device))
+    return "".join(f"# {squeeze(each)}\n" for each in comments) + subject.source(which)
 
 
 def _cases_of_bugs(variant: Variant) -> Iterator[str]:

@@ -71,6 +71,7 @@ class Case:
     closed: tuple[str, ...] = ()  # those of the sources that upstream has closed
     impact: str = ""  # of a bug, if it is more or less than the usual
     tags: tuple[str, ...] = ()
+    apis: tuple[str, ...] = ()  # that it is about, beside those of its triggers
     timelines: Mapping[str, tuple[Entry, ...]] = field(default_factory=dict)
     earliest: TorchVersion | None = None  # `record` tries nothing older
     until: TorchVersion | None = None

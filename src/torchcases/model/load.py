@@ -31,7 +31,7 @@ CASE_FILES = ("case.toml", "repro.py", "fixed.py")
 _CASE_KEYS = (
     *("format", "title", "kind", "sources", "tags", "explanation", "wordings"),
     *("earliest", "until", "devices", "needs", "threads", "timeout", "fresh", "preload"),
-    *("measured", "also_measured", "measured_on_cuda", "closed", "impact"),
+    *("measured", "also_measured", "measured_on_cuda", "closed", "impact", "apis"),
     *DEVICES,
 )
 _FIXED_KEYS = ("outcome", "type", "message", "at", "link")
@@ -138,6 +138,7 @@ def parse_case(text: str, folder: Path, matrix: Matrix) -> Case:
         closed=top.strings("closed", top.strings("sources") or ["a URL that is in sources"]),
         impact=top.string("impact", IMPACTS),
         tags=top.strings("tags"),
+        apis=top.strings("apis"),
         timelines=timelines,
         earliest=top.version("earliest") if "earliest" in top.data else None,
         until=top.version("until") if "until" in top.data else None,
@@ -165,6 +166,9 @@ def _check_whole(case: Case, top: Table) -> None:
     for module in case.preload:
         if not all(map(str.isidentifier, module.split("."))):
             top.fail("preload", f'preload cannot hold {module!r}. Name a module: "torch._dynamo".')
+    for api in case.apis:
+        if not re.fullmatch(r"\w+(\.\w+)+", api, re.ASCII):
+            top.fail("apis", f'apis cannot hold {api!r}. Name an API: "nn.GRU" or "torch.where".')
     for device, entries in case.timelines.items():
         if device not in case.devices:
             top.fail("devices", f"there are [[{device}]] entries. Add {device!r} to devices.")

@@ -9,6 +9,7 @@ from torchcases.model.devices import BY_NAME
 from torchcases.model.results import Result
 from torchcases.site.data import SiteData
 from torchcases.site.grid import Row
+from torchcases.site.stretches import when_in_words
 from torchcases.util.text import count
 
 
@@ -16,33 +17,36 @@ def evidence(row: Row, known: SiteData) -> str:
     case, device = row.case, row.device
     ran = {run.build.version for run, seen in row.seen if seen.observed}
     measured = _measured(case, device, known)
-    reported = [span.when for span in case.timeline(device) if span.reported]
+    timeline = case.timeline(device)
+    reported = [when_in_words(span, timeline) for span in timeline if span.reported]
     sentences = [measured] if measured else []
     if ran:
         sentences.append(f"Run for this site on {count(len(ran), 'build')}: see the output below.")
     if not sentences:
-        sentences.append("Never measured." if reported else "Never measured, and nothing reported.")
+        sentences.append("Never measured." if reported else "Nothing is recorded.")
     if reported:
-        sentences.append(
-            f"What is said of {' and of '.join(reported)} was only reported by others."
-        )
+        sentences.append(f"What is said of {' and of '.join(reported)} rests on reports alone.")
     elif not measured and not ran and any(map(case.timeline, BY_NAME[device].borrows)):
         sentences.append("It may behave as on the CPU.")
     return " ".join(sentences)
 
 
 def _measured(case: Case, device: str, known: SiteData) -> str:
-    pairs = zip(known.recorded.columns, known.recorded_row(case, device).cells, strict=True)
-    names = [column.name for column, cell in pairs if cell.evidence == "measured"]
     timeline = case.timeline(device)
-    starts = (span.since for span in timeline if not span.reported)
-    others = [str(v) for v in sorted({*starts, *timeline.releases}) if v not in known.releases]
+    spans = (span for span in timeline if not span.reported)
+    versions = sorted({*timeline.releases, *(span.since for span in spans)})
+    names = [str(v) for v in versions if v in known.releases and timeline.at(v)]
+    others = [str(v) for v in versions if v not in known.releases]
     if len(names) > 5:
         listed = f"{len(names)} releases from {names[0]} to {names[-1]}"
     else:
         listed = ", ".join(names)
     places = ", and on ".join(filter(None, [listed, ", ".join(others)]))
-    return f"Measured on {places}." if places else ""
+    if not places:
+        return ""
+    if BY_NAME[device].is_gpu:
+        return f"Measured on {places}. Another release or card may differ."
+    return f"Measured on {places}."
 
 
 _VOLATILE = re.compile(r"0x[0-9a-fA-F]{4,}|(?:/[\w.+@-]+){2,}(?::\d+)?")

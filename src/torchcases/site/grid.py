@@ -2,19 +2,30 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from torchcases.model.case import Case
 from torchcases.model.devices import BY_NAME
 from torchcases.model.matrix import Matrix
 from torchcases.model.results import Result, Results, Run, Verdict
-from torchcases.model.timeline import Entry
-from torchcases.model.versions import NEWEST, TorchVersion, parse_version
+from torchcases.model.timeline import Entry, Timeline
+from torchcases.model.versions import NEWEST, TorchVersion, in_words, parse_version
+from torchcases.site.stretches import releases_of, same_minor
 from torchcases.util.text import shorten
+from torchcases.variants.history import describe
+from torchcases.variants.states import OK, REFUSES
 
 # Worst first, for an entry that allows several.
 _LETTERS = {"wrong": "w", "crash": "c", "hang": "h", "raises": "e", "ok": "\u2713"}
+# The outcome that a cell shows for each state of a variant, worst first.
+_OUTCOMES = {
+    **dict.fromkeys(("wrong", "wrong gradient"), "wrong"),
+    "crash": "crash",
+    "hang": "hang",
+    **dict.fromkeys(("breaks down", "raises", "raises in backward", REFUSES), "raises"),
+    **dict.fromkeys(("warns", OK), "ok"),
+}
 
 Seen = tuple[Run, Result]
 
@@ -36,6 +47,7 @@ class Cell:
     outcome: str = ""
     bug: bool = False
     surprise: bool = False
+    patch: bool = False  # the bug is in another patch of the column's minor
 
     @property
     def symbol(self) -> str:
@@ -47,7 +59,7 @@ class Cell:
 
     @property
     def classes(self) -> str:
-        marks = {"bug": self.bug, "surprise": self.surprise}
+        marks = {"bug": self.bug, "surprise": self.surprise, "patch": self.patch}
         names = [self.evidence, self.outcome, *(name for name, is_set in marks.items() if is_set)]
         return " ".join(filter(None, names))
 
@@ -88,7 +100,23 @@ class Grid:
             else self._from_timeline(case, device, column)
             for column, here in zip(self.columns, seen, strict=True)
         )
-        return Row(case, device, tuple(cells), tuple(each for here in seen for each in here))
+        marked = self._with_patches(list(cells), case.timeline(device))
+        return Row(case, device, tuple(marked), tuple(each for here in seen for each in here))
+
+    def _with_patches(self, cells: list[Cell], timeline: Timeline) -> list[Cell]:
+        """A listed release stands for its minor, so it shows a bug of a patch with no column."""
+        shown = {column.version for column in self.columns}
+        for span in (each for each in timeline if each.bug):
+            hidden = releases_of(span, timeline) - shown
+            for place, (column, cell) in enumerate(zip(self.columns, cells, strict=True)):
+                version = column.version
+                if version is None or version not in self._matrix.releases:
+                    continue
+                if not (cell.bug or cell.surprise) and (patches := same_minor(hidden, version)):
+                    bug = self._from_entry(span)
+                    text = f"{cell.text}; but {in_words(patches)}: {bug.text}"
+                    cells[place] = replace(bug, text=text, patch=True)
+        return cells
 
     def _from_timeline(self, case: Case, device: str, column: Column) -> Cell:
         timeline, version = case.timeline(device), column.version
@@ -103,17 +131,29 @@ class Grid:
             if BY_NAME[device].borrows and version < timeline[0].since:
                 return Cell(evidence="unrun", text="not run")
             return Cell(evidence="absent", text="the case does not apply")
+        return self._from_entry(entry)
+
+    def _from_entry(self, entry: Entry) -> Cell:
         if entry.reported:
-            return _from_entry(entry, "reported", "reported, not measured")
-        if self._has_runs:
-            return _from_entry(entry, "recorded", "recorded earlier, not run this time")
-        return _from_entry(entry, "measured", "as recorded")
+            evidence, how = "reported", "reported, not measured"
+        elif self._has_runs:
+            evidence, how = "recorded", "recorded earlier, not run this time"
+        else:
+            evidence, how = "measured", "as recorded"
+        outcome = next(name for name in _LETTERS if name in entry.outcomes)
+        text = f"{shorten(entry.describe(), 160)} ({how})"
+        return Cell(evidence=evidence, outcome=outcome, bug=entry.bug, text=text)
 
 
-def _from_entry(entry: Entry, evidence: str, how: str) -> Cell:
-    outcome = next(name for name in _LETTERS if name in entry.outcomes)
-    text = f"{shorten(entry.describe(), 160)} ({how})"
-    return Cell(evidence=evidence, outcome=outcome, bug=entry.bug, text=text)
+def cell_of_variant(timeline: Timeline, version: TorchVersion) -> Cell:
+    if not timeline.was_measured(version):
+        return Cell(evidence="unrun", text="not recorded")
+    if (span := timeline.at(version)) is None:
+        return Cell(evidence="absent", text="does not apply: even the ordinary call fails there")
+    outcome = next((shown for state, shown in _OUTCOMES.items() if state in span.symptoms), None)
+    if outcome is None:
+        return Cell(evidence="unrun", text="torch answered, but the reference has no answer")
+    return Cell(evidence="measured", outcome=outcome, bug=span.bug, text=describe(span.symptoms))
 
 
 def _is_outside(case: Case, device: str, version: TorchVersion | None) -> bool:
@@ -197,13 +237,16 @@ class Bar:
         if len(self.columns) < _COLUMNS_FOR_RELEASES or not (first and last and self.words):
             return self.cell.symbol
         what = self.cell.symbol if len(self.columns) < _COLUMNS_FOR_WORDS else self.words
-        return f"{what} {first.minor}\u2013{last.minor}"
+        # A narrow bar hides the words that wrap, so the word joiner keeps the range whole.
+        return f"{what} {first.minor}\u2013\u2060{last.minor}"
 
     @property
     def meaning(self) -> str:
         """What the letter, the fill and the outline say, for a screen reader."""
         first, last = self.columns[0].name, self.columns[-1].name
         words = [self.words, _EVIDENCE.get(self.cell.evidence, "")]
+        if self.cell.patch:
+            words.append("only in another patch of that minor")
         releases = first if first == last else f"{first} to {last}"
         return f"{releases}: {', '.join(filter(None, words))}"
 

@@ -2,15 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
 import jinja2
 
-from torchcases.browse.case_text import affected
-from torchcases.diff.render import describe_entry
+from torchcases.browse.commands import script_with_heading
 from torchcases.model.case import DEVICES, KINDS, Case, CheckId
 from torchcases.model.devices import BY_NAME
 from torchcases.model.timeline import Expected, Timeline
@@ -18,11 +18,14 @@ from torchcases.running.failure import describe_build
 from torchcases.running.summary import one_for_each_group
 from torchcases.scan.apis import full_name
 from torchcases.site.case_page import evidence, outputs
-from torchcases.site.data import SiteData, cell_of
+from torchcases.site.data import SiteData
 from torchcases.site.folder import APIS, PAGES, RELEASES, api_url, case_url, release_url
-from torchcases.site.grid import Cell, bars
+from torchcases.site.grid import Cell, Row, bars, cell_of_variant
+from torchcases.site.problems import SECTIONS, Problem, by_section
+from torchcases.site.question_page import QuestionPage
 from torchcases.site.release import ReleasePage
 from torchcases.site.script_data import comparison_data, explain_data
+from torchcases.site.stretches import when_in_words
 from torchcases.util.text import printable, shorten, squeeze
 from torchcases.variants.groups import api_of
 
@@ -35,8 +38,9 @@ def render_pages(known: SiteData) -> dict[str, str]:
     templates = environment(known)
     return dict(
         [
-            ("site.css", _asset("site.css")),
-            ("site.js", _script("filter.js", "copy.js", "paste.js", "scroll.js")),
+            ("site.css", _asset("site.css") + _widths_of_bars(len(known.grid.columns))),
+            ("site.js", _script("copy.js", "paste.js", "release.js")),
+            ("search.js", _script("elements.js", "search.js", "filter.js", data=_apis(known))),
             ("explain.js", _script(*_EXPLAIN, data=explain_data(known.cases))),
             ("compare.js", _script("elements.js", "compare.js", data=comparison_data(known))),
             *_case_pages(known, templates),
@@ -52,6 +56,15 @@ def _asset(name: str) -> str:
     return (files(__package__) / "assets" / name).read_text("utf-8")
 
 
+def _widths_of_bars(columns: int) -> str:
+    """On a narrow screen a row is a flex box, which ignores colspan."""
+    return "".join(f'td[colspan="{n}"] {{ --columns: {n}; }}\n' for n in range(2, columns + 1))
+
+
+def _apis(known: SiteData) -> list[tuple[str, str, int]]:
+    return [(name, full_name(name), len(api.problems)) for name, api in known.apis.items()]
+
+
 def _script(*names: str, data: object = None) -> str:
     """One plain script with its data, since a page on disk may neither import nor fetch."""
     parts = [_asset(name) for name in names]
@@ -63,13 +76,13 @@ def _script(*names: str, data: object = None) -> str:
 def _case_pages(known: SiteData, templates: jinja2.Environment) -> _Files:
     for case in known.cases:
         rows = [known.grid.row(case, device) for device in case.devices]
-        page = templates.get_template("case.html").render(
-            root="../",
-            case=case,
-            rows=rows,
-            evidence={row.device: evidence(row, known) for row in rows},
-            outputs=outputs(rows),
-        )
+        facts = {"root": "../", "case": case, "outputs": outputs(rows)}
+        if case.has_variants:
+            question = QuestionPage(known.sets_of_question[case.name])
+            page = templates.get_template("question.html").render(facts, question=question)
+        else:
+            said = {row.device: evidence(row, known) for row in rows}
+            page = templates.get_template("case.html").render(facts, rows=rows, evidence=said)
         yield f"{PAGES}/{case.name}.html", page
 
 
@@ -80,18 +93,26 @@ def _api_pages(known: SiteData, templates: jinja2.Environment) -> _Files:
 
 
 def _release_pages(known: SiteData, templates: jinja2.Environment) -> _Files:
-    releases = [ReleasePage(version, known) for version in known.releases]
+    releases = [ReleasePage(version, known, with_patches=True) for version in known.releases]
     for release in releases:
         page = templates.get_template("release.html").render(root="../", release=release)
         yield f"{RELEASES}/{release.name}.html", page
-    for name in ("releases.html", "bugs.html", "compare.html"):
+    for name in ("releases.html", "compare.html"):
         yield name, templates.get_template(name).render(root="", releases=releases)
+    newest = ReleasePage(max(known.releases), known, with_patches=False)
+    yield "bugs.html", templates.get_template("bugs.html").render(root="", release=newest)
 
 
 def _index(known: SiteData, templates: jinja2.Environment) -> str:
     named = {CheckId.named(result.case).case for _, result in known.results}
+    apis_of = defaultdict(list)
+    for api in known.apis.values():
+        for name in api.of_cases:
+            apis_of[name].append(api.name)
     return templates.get_template("index.html").render(
         root="",
+        rows_of_cases=[(case, rows) for case in known.cases if (rows := _rows(case, known))],
+        apis_of=apis_of,
         kinds=KINDS,
         tags=sorted({tag for case in known.cases for tag in case.tags}),
         surprises=[
@@ -101,6 +122,14 @@ def _index(known: SiteData, templates: jinja2.Environment) -> str:
         ],
         unknown=sorted(named - known.case_apis.keys()),
     )
+
+
+def _rows(case: Case, known: SiteData) -> list[Row]:
+    """A question's own script passes where its variants fail, so it shows only for a surprise."""
+    rows = [known.grid.row(case, device) for device in case.devices]
+    if case.has_variants:
+        return [row for row in rows if row.surprise]
+    return [row for row in rows if row.surprise or not row.blank] or rows[:1]
 
 
 def _url_of(name: str, known: SiteData) -> str:
@@ -130,27 +159,32 @@ def environment(known: SiteData) -> jinja2.Environment:
 
     @cache  # thousands of rows share a few hundred timelines
     def timeline_bars(timeline: Timeline) -> object:
-        cells = [cell_of(timeline, version) for version in known.releases]
+        cells = [cell_of_variant(timeline, version) for version in known.releases]
         return macro("draw")(bars(cells, known.recorded.columns))
 
     templates.filters.update(
-        affected=affected,
         api_url=api_url,
         case_url=case_url,
         counted=_counted,
-        described=describe_entry,
         device_label=lambda device: BY_NAME[device].label,
         full_name=full_name,
         release_url=release_url,
-        searchable=lambda case: _searchable(case, known.case_apis[case.name].about),
+        release_names=lambda versions: " ".join(known.releases[each] for each in versions),
+        searchable=_searchable,
         shorten=shorten,
         thousands="{:,}".format,
+        with_heading=script_with_heading,
     )
+    templates.tests["measured_on"] = Problem.was_measured_on
+    templates.tests["touched_by"] = lambda release, stretch: stretch.touches(release)
     templates.tests["web"] = lambda text: bool(re.fullmatch(r"https?://[!-~]+", text))
     templates.globals.update(
         Cell=Cell,
         DEVICES=DEVICES,
+        SECTIONS=SECTIONS,
         bars=bars,
+        by_section=by_section,
+        when_in_words=when_in_words,
         describe_build=describe_build,
         timeline_bars=timeline_bars,
         known=known,
@@ -172,8 +206,8 @@ def _counted(number: int, noun: str) -> str:
     return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
-def _searchable(case: Case, apis: Sequence[str]) -> str:
+def _searchable(case: Case) -> str:
     entries = [entry for timeline in case.timelines.values() for entry in timeline]
     said = (text for entry in entries for text in (entry.type, entry.message, entry.warns))
-    texts = [case.name, case.title, *case.tags, *apis, *said, *case.wordings]
+    texts = [case.name, case.title, *case.tags, *said, *case.wordings]
     return " ".join(dict.fromkeys(squeeze(" ".join(texts)).lower().split()))

@@ -24,19 +24,11 @@ class Account:
 
     @property
     def call(self) -> str:
-        """With its keyword arguments, and `...` for its tensors."""
-        values = self.variant.values
-        named = _keywords(values.get("arguments", "{}")) | _keywords(values.get("edge", "{}"))
-        return f"{self.variant.api.name}({', '.join(['...', *named.values()])})"
+        return describe_call(self.variant)
 
     @property
     def choices(self) -> str:
-        """What its question and its entry set, such as `layout: sliced`."""
-        variant = self.variant
-        chosen = variant.question.choices_of(variant)
-        if own := variant.call.partition("-")[2]:
-            chosen = {"mode" if own in variant.api.modes else "edge": own} | chosen
-        return ", ".join(f"{axis}: {label}" for axis, label in chosen.items())
+        return describe_choices(self.variant)
 
     @property
     def _seen(self) -> Observation:
@@ -100,6 +92,21 @@ class Account:
             return []
         sources = bug.case.sources if bug.case else [bug.link]
         return [source for source in sources if "://" in source]
+
+
+def describe_call(variant: Variant) -> str:
+    """With its keyword arguments, and `...` for its tensors."""
+    values = variant.values
+    named = _keywords(values.get("arguments", "{}")) | _keywords(values.get("edge", "{}"))
+    return f"{variant.api.name}({', '.join(['...', *named.values()])})"
+
+
+def describe_choices(variant: Variant) -> str:
+    """What its question and its entry set, such as `layout: sliced`."""
+    chosen = variant.question.choices_of(variant)
+    if own := variant.call.partition("-")[2]:
+        chosen = {"mode" if own in variant.api.modes else "edge": own} | chosen
+    return ", ".join(f"{axis}: {label}" for axis, label in chosen.items())
 
 
 def _keywords(text: str) -> dict[str, str]:
