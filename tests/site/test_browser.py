@@ -9,8 +9,10 @@ from tests.support.cases import write_case
 from tests.support.rulings import RuledCorpus
 from tests.support.timelines import result, run_of, timeline
 from torchcases.model.results import Results
+from torchcases.model.versions import parse_version
 from torchcases.project import Project
 from torchcases.site import write_site
+from torchcases.surface.removals import removed_between
 
 HTML = """</pre>"'><img src=x onerror=alert(1)><script>alert(2)</script>&amp;{{ 7 * 7 }}"""
 ODD = "odd #1?"
@@ -58,7 +60,7 @@ def shown(page):
         ("q", "SHAPE bad", ["labels"]),
         ("tag", HTML, [ODD]),
         ("kind", "user-error", ["labels", ODD]),
-        ("device", "cuda", ["adam cuda", "gru cuda", "labels cuda", f"{ODD} cuda"]),
+        ("device", "cuda", ["gru cuda"]),
         ("surprises", "1", [ODD]),
     ],
     ids=["text", "tag", "kind", "device", "surprises"],
@@ -84,6 +86,52 @@ def test_filters_combine_and_an_empty_grid_says_so(page, index):
     page.get_by_text("Clear them").click()
     page.wait_for_url(index)
     assert shown(page) == EVERY
+
+
+@pytest.mark.parametrize("query", ["tag=nope", "failing=1", "surprises=yes"])
+def test_a_filter_that_the_page_lacks_is_named(page, index, query):
+    page.goto(f"{index}?{query}")
+    assert query in page.inner_text("#ignored")
+    assert shown(page) == EVERY
+
+
+def test_a_filter_may_be_in_capitals(page, index):
+    page.goto(f"{index}?device=CUDA")
+    assert shown(page) == ["gru cuda"]
+    assert not page.is_visible("#ignored")
+
+
+def test_back_finds_the_pasted_error_and_its_answer(page, index):
+    page.goto(index)
+    page.fill("#pasted", "RuntimeError: bad shape")
+    answer = page.wait_for_selector("#found:not(:has-text('Loading'))").inner_text()
+    page.fill("[name=q]", "adam")
+    page.click("tr[data-case=adam] a")
+    page.wait_for_url("**/case/adam.html")
+    page.go_back()
+    assert page.input_value("#pasted") == "RuntimeError: bad shape"
+    assert page.wait_for_selector("#found:not(:has-text('Loading'))").inner_text() == answer
+
+
+def test_the_box_says_that_it_is_loading(page, index):
+    page.goto(index)
+    type_and_read = """() => {
+        const box = document.getElementById("pasted");
+        box.value = "RuntimeError";
+        box.dispatchEvent(new Event("input"));
+        return document.getElementById("found").textContent;
+    }"""
+    assert page.evaluate(type_and_read).startswith("Loading")
+
+
+def test_a_phone_shows_every_release_with_each_bar_under_its_own(page, index):
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto(index)
+    first, last = (page.locator(f"thead th:has(a[href$='/{v}.html'])") for v in ("1.6", "1.10"))
+    bar = page.locator("tr[data-case=adam] td.bug").first.bounding_box()
+    assert bar["x"] == pytest.approx(first.bounding_box()["x"], abs=1)
+    end = last.bounding_box()["x"] + last.bounding_box()["width"]
+    assert bar["x"] + bar["width"] == pytest.approx(end, abs=1)
 
 
 def test_the_keyboard_alone_opens_a_case_and_back_keeps_the_filter(page, index):
@@ -159,7 +207,15 @@ def test_the_grid_shows_without_scripts(browser, index):
 def test_a_comparison_shows_a_bug_once_with_its_variants(page, tmp_path, capsys, to):
     RuledCorpus(tmp_path / "cases", capsys).page("compare.html")
     page.goto(f"{(tmp_path / 'site/compare.html').as_uri()}?from=2.1&to={to}")
-    (item,) = page.locator("#changes li").all()
+    (item,) = page.locator("#changes section li").all()
     assert item.locator("a").get_attribute("href") == "case/bent.html"
     assert "Mend bent." in item.inner_text()
     assert item.locator("summary").inner_text() == "2 variants"
+
+
+@pytest.mark.parametrize(("old", "new"), [("1.11.0", "2.6.0"), ("2.15.0", "2.16.0")])
+def test_a_comparison_lists_the_removed_names(page, index, old, new):
+    page.goto(index.replace("index.html", f"compare.html?from={old}&to={new}&device=cuda"))
+    names = page.locator("[data-removed]").evaluate_all("all => all.map(e => e.dataset.removed)")
+    expected = removed_between(parse_version(old), parse_version(new))
+    assert sorted(names) == sorted(map(str, expected))

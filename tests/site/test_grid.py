@@ -31,6 +31,28 @@ def test_without_results_it_shows_the_timeline(case):
     ]
 
 
+@pytest.mark.parametrize(
+    ("history", "classes"),
+    [
+        ("2.3.1 ok, 2.4.0 silent-bug, 2.4.1 ok", "measured wrong bug patch"),
+        ("2.3.1 ok, 2.4.0 ok, 2.4.1 ok, 2.4.2 loud-bug, 2.5.0 ok", "measured crash bug patch"),
+        ("2.3.1 reported-bug, 2.4.1 reported-ok", "reported wrong bug patch"),
+        ("2.3.1 silent-bug, 2.4.1 ok", "measured ok"),
+    ],
+    ids=["an earlier patch", "a later one", "a reported fix", "a patch that never ran"],
+)
+def test_a_minor_shows_the_bug_of_another_patch(tmp_path, history, classes):
+    case = load_case(write_case(tmp_path, "a", timeline=timeline(history)))
+    assert cells(case)["2.4.1"] == classes
+
+
+def test_a_patch_that_has_a_column_shows_its_bug_there_alone(tmp_path):
+    entries = timeline("2.4.0 silent-bug, 2.4.1 ok")
+    case = load_case(write_case(tmp_path, "a", timeline=entries))
+    found = cells(case, run_of("2.4.0", result("a", "wrong", "known-bug")))
+    assert (found["2.4.0"], found["2.4.1"]) == ("measured wrong bug", "recorded ok")
+
+
 def test_cuda_counts_as_measured_only_on_its_own_releases(case):
     found = cells(case, device="cuda")
     assert (found["1.6.0"], found["2.0.0"]) == ("measured raises", "unrun")

@@ -158,11 +158,12 @@ class TestSite:
     @pytest.mark.parametrize("release", ["2.4", "2.2"])
     def test_a_release_shows_the_bug_once(self, corpus, release):
         page = corpus.page(f"release/{release}.html")
-        told = ("It is bent", "Mend bent.", "case/bent.html", "2 variants of", "Not triaged")
+        told = ("It is bent", "Mend bent.", "case/bent.html", "(2 variants)", "Not triaged")
         assert [page.count(each) for each in told] == [1, 1, 1, 1, 0]
 
     def test_an_api_leads_to_the_case(self, corpus):
-        assert 'case/bent.html">It is bent</a>. Mend bent.' in corpus.page("api/F.mish.html")
+        silent = corpus.page("api/F.mish.html").partition('<section id="silent">')[2]
+        assert 'case/bent.html">It is bent</a>' in silent.partition("</section>")[0]
 
 
 class TestWarnings:
@@ -181,7 +182,7 @@ class TestWarnings:
     def test_the_site(self, corpus):
         silent, loud = corpus.page("release/2.2.html").split('<section id="loud">')
         assert "F.mish" not in silent
-        assert "warns: 1.0.1 to 2.5.1" in loud
+        assert "A warning on 1.0.1 to 2.5.1" in loud
 
     def test_the_built_in_question_of_warnings_says_so(self):
         variant = Project(built_in("cases")).subject("every_call_is_quiet[F.sigmoid]")

@@ -24,6 +24,8 @@ from torchcases.model.table import find_line
 from torchcases.model.timeline import Entry
 from torchcases.model.versions import in_words
 from torchcases.project import Project, built_in
+from torchcases.scan.apis import full_name, is_torch
+from torchcases.surface.table import surface
 from torchcases.util.files import read_script, read_text
 from torchcases.util.text import count, printable, squeeze
 
@@ -70,7 +72,13 @@ def lint_case(case: Case) -> Iterator[FileError]:
     yield from lint_triggers(case)
     path = case.path / "case.toml"
     text = read_text(path)
-    for key, problem in (*_story(case), *_tags(case), *_gaps(case), *_device_asserts(case)):
+    for key, problem in (
+        *_story(case),
+        *_tags(case),
+        *_apis(case),
+        *_gaps(case),
+        *_device_asserts(case),
+    ):
         yield FileError(path, problem, find_line(text, key) or 1)
     for device, entries in case.timelines.items():
         for number, entry in enumerate(entries):
@@ -144,6 +152,16 @@ def _story(case: Case) -> _KeyProblems:
         )
     elif case.kind == "user-error" and any("crash" not in entry.outcomes for entry in bugs):
         yield "kind", "kind is user-error, but an entry has bug = true. Decide who is at fault."
+
+
+def _apis(case: Case) -> _KeyProblems:
+    """A misspelt one would get a page of its own on the site, which nobody would find."""
+    for api in case.apis:
+        path = full_name(api)
+        owner, _, name = path.rpartition(".")
+        if is_torch(path) and not name.startswith("__") and not surface().get(path):
+            names = [each.path for each in surface().members(owner)]
+            yield "apis", f"no release has {api}.{suggest(path, names) or ' Correct it.'}"
 
 
 def _gaps(case: Case) -> _KeyProblems:

@@ -21,11 +21,13 @@ from torchcases.site.case_page import evidence, outputs
 from torchcases.site.data import SiteData
 from torchcases.site.folder import APIS, PAGES, RELEASES, api_url, case_url, release_url
 from torchcases.site.grid import Cell, Row, bars, cell_of_variant
+from torchcases.site.names import absences_of, removal_data
 from torchcases.site.problems import SECTIONS, Problem, by_section
 from torchcases.site.question_page import QuestionPage
 from torchcases.site.release import ReleasePage
 from torchcases.site.script_data import comparison_data, explain_data
 from torchcases.site.stretches import when_in_words
+from torchcases.surface.table import surface
 from torchcases.util.text import printable, shorten, squeeze
 from torchcases.variants.groups import api_of
 
@@ -36,13 +38,14 @@ _EXPLAIN = ("elements.js", *(f"explain/{name}.js" for name in _MATCHER), "answer
 
 def render_pages(known: SiteData) -> dict[str, str]:
     templates = environment(known)
+    compared = comparison_data(known) | {"removals": removal_data(tuple(known.releases))}
     return dict(
         [
             ("site.css", _asset("site.css") + _widths_of_bars(len(known.grid.columns))),
             ("site.js", _script("copy.js", "paste.js", "release.js")),
             ("search.js", _script("elements.js", "search.js", "filter.js", data=_apis(known))),
             ("explain.js", _script(*_EXPLAIN, data=explain_data(known.cases))),
-            ("compare.js", _script("elements.js", "compare.js", data=comparison_data(known))),
+            ("compare.js", _script("elements.js", "compare.js", data=compared)),
             *_case_pages(known, templates),
             *_api_pages(known, templates),
             *_release_pages(known, templates),
@@ -168,8 +171,9 @@ def environment(known: SiteData) -> jinja2.Environment:
         counted=_counted,
         device_label=lambda device: BY_NAME[device].label,
         full_name=full_name,
+        in_ranges=surface().in_words,
         release_url=release_url,
-        release_names=lambda versions: " ".join(known.releases[each] for each in versions),
+        release_names=lambda versions: " ".join(filter(None, map(known.releases.get, versions))),
         searchable=_searchable,
         shorten=shorten,
         thousands="{:,}".format,
@@ -182,6 +186,7 @@ def environment(known: SiteData) -> jinja2.Environment:
         Cell=Cell,
         DEVICES=DEVICES,
         SECTIONS=SECTIONS,
+        absences_of=absences_of,
         bars=bars,
         by_section=by_section,
         when_in_words=when_in_words,

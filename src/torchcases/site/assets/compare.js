@@ -1,5 +1,6 @@
 // Two releases compared. DATA is from script_data.py, which has asked `diff` for every answer.
 
+const REMOVALS_UNFOLDED = 60;
 const form = document.getElementById("sides");
 const position = (name) => DATA.releases.findIndex((each) => each.name === name);
 const version = (side) => DATA.releases[side].version;
@@ -84,6 +85,34 @@ function variantSection(known, sets, direction) {
   return section(heading, sizes.filter(Boolean).join(" and "), [...bugs, ...apis]);
 }
 
+// What went with its module or its class is not listed.
+function removals(from, to) {
+  const gone = DATA.removals.filter(({ on }) => on[from] === "h" && on[to] === "l");
+  const names = new Set(gone.filter((each) => !each.keyword).map((each) => each.path));
+  const owners = (path) => [...path.matchAll(/\./g)].map((dot) => path.slice(0, dot.index));
+  return gone.filter((each) => !owners(each.path).some((owner) => names.has(owner)));
+}
+
+function removalSection(from, to) {
+  if (to < from) return [aside("The names that a downgrade loses are listed by that command alone.")];
+  const gone = removals(from, to);
+  const byOwner = Map.groupBy(gone, ({ path }) => path.slice(0, path.lastIndexOf(".")));
+  const found = [...byOwner].map(([owner, own]) => {
+    const names = own.flatMap(({ path, keyword, instead }, place) => {
+      const whole = keyword ? `${path}(${keyword}=)` : path;
+      const name = code(whole.slice(owner.length + 1));
+      name.dataset.removed = whole;
+      return [place ? ", " : " ", name, instead.length ? ` (use ${instead.join(" or ")})` : ""];
+    });
+    return element("li", {}, element("b", {}, `${owner}:`), names);
+  });
+  if (!gone.length) return [];
+  const heading = `Names and parameters that are gone, on every device (${gone.length})`;
+  const summary = element("summary", {}, element("h2", {}, heading));
+  const isShort = gone.length <= REMOVALS_UNFOLDED;
+  return [element("details", { id: "removed", open: isShort }, summary, items(found))];
+}
+
 function section(heading, size, found) {
   const head = element("h2", {}, `${heading} (${size})`);
   return found.length ? [element("section", {}, head, items(found))] : [];
@@ -107,6 +136,7 @@ function show() {
     ...[...new Set([from, to])].flatMap((side) => unmeasured(known, side)),
     ...known.notes.map((note) => paragraph(note)),
     aside("From the recorded timelines, as by ", code(command), ", which also takes any patch."),
+    ...removalSection(from, to),
     ...sections,
     ...variantSection(known, rest, "gained"),
     ...variantSection(known, rest, "lost"),

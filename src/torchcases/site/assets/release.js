@@ -8,6 +8,7 @@ function setUpRelease(form) {
   const hasShown = (selector, root) => all(selector, root).some((each) => !each.hidden);
 
   function describe({ value, dataset }) {
+    if (document.getElementById("absent")?.hidden === false) return `torch ${value} lacks this API.`;
     const problems = all("#problems [data-case], #problems [data-variant]");
     const shown = problems.filter((each) => !each.hidden).length;
     const others = problems.length - shown;
