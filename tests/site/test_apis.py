@@ -52,13 +52,9 @@ def lines(page, selector="#problems"):
 
 SPELLINGS = {
     "F.gelu": [
-        "gelu",
-        "GELU",
-        "F.gelu",
-        "torch.nn.functional.gelu",
-        "F.gelu(x, approximate='tanh')",
-    ]
-    + ["aten::gelu", "torch.ops.aten.gelu.default", "`F.gelu`", "F.gel", "gelu 2.1"],
+        *("gelu", "GELU", "F.gelu", "torch.nn.functional.gelu", "F.gelu(x, approximate='tanh')"),
+        *("aten::gelu", "torch.ops.aten.gelu.default", "`F.gelu`", "F.gel", "gelu 2.1"),
+    ],
     "nn.GRU": ["torch.nn.GRU", "nn.GRU()", "gru cuda", "torch.nn.modules.rnn.GRU.forward"],
     "nn.LayerNorm": ["layer norm", "layer_norm", "F.layer_norm", "LayerNorm"],
     "optim.AdamW": ["torch.optim.AdamW", "fused AdamW", "torch.optim.adamw.AdamW"],
@@ -70,14 +66,15 @@ SPELLINGS = {
 
 def test_the_search_finds_an_api_however_it_is_spelt(page, site):
     page.goto(f"{site}/index.html")
-    missed = []
-    for api, spellings in SPELLINGS.items():
-        for text in spellings:
-            page.fill("[name=q]", text)
-            is_first = page.locator("#found-apis a").all_inner_texts()[:1] == [api]
-            if not (is_first and visible(page, "tr[data-case]")):
-                missed.append(text)
-    assert missed == []
+    search = """(field, texts) => texts.map(text => {
+        field.value = text;
+        field.dispatchEvent(new Event("input", { bubbles: true }));
+        const hasCases = document.querySelector("tr[data-case]:not([hidden])");
+        return hasCases && document.querySelector("#found-apis a")?.textContent;
+    })"""
+    expected = {text: api for api, texts in SPELLINGS.items() for text in texts}
+    found = page.locator("[name=q]").evaluate(search, list(expected))
+    assert dict(zip(expected, found, strict=True)) == expected
 
 
 def test_code_finds_only_the_cases_of_that_api(page, site):
@@ -117,7 +114,8 @@ def test_only_a_message_that_is_pasted_into_the_search_moves_to_the_box(
     paste = """(field, text) => {
         const clipboardData = new DataTransfer();
         clipboardData.setData("text", text);
-        return field.dispatchEvent(new ClipboardEvent("paste", { clipboardData, cancelable: true }));
+        const event = new ClipboardEvent("paste", { clipboardData, cancelable: true });
+        return field.dispatchEvent(event);
     }"""
     assert page.locator("[name=q]").evaluate(paste, text) == is_search
 

@@ -2,15 +2,18 @@
 
 import json
 import mimetypes
+import re
 import subprocess
 import sys
-from urllib.parse import urlsplit
+from collections import Counter
+from urllib.parse import unquote, urlsplit
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 from tests.conftest import ROOT
 from tests.support.loopback import serve
+from tests.support.project import cases_in
 from torchcases.cli import main
 
 VIEWS = [
@@ -21,6 +24,8 @@ VIEWS = [
     "compare.html?from=2.4&to=2.5",
     "apis.html?q=gelu",
     "api/F.gelu.html",
+    "api/optim.AdamW.html?torch=2.1",
+    "case/every_layout.html",
     "bugs.html",
 ]
 TRACEBACK = """\
@@ -67,10 +72,10 @@ def test_under_a_sub_path_the_site_is_small_and_sends_nothing_that_was_pasted(br
         page.fill("#pasted", TRACEBACK.format(SHAPES))
         page.wait_for_selector("#answer li")
         assert page.url == first
-        page.click("#answer a.title")
+        page.click("#answer a")
         page.wait_for_selector("#repro")
     files = ["case/linear_wrong_in_features.html", "explain.js", "index.html"]
-    files += ["site.css", "site.js"]
+    files += ["search.js", "site.css", "site.js"]
     assert sorted(set(asked)) == [f"/some/project/{name}" for name in files]
 
 
@@ -121,6 +126,82 @@ def test_a_release_shows_its_silent_bugs_first(page, site):
     page.goto((site / "release/2.4.html").as_uri())
     assert page.locator("main section").first.get_attribute("id") == "silent"
     assert "gather_expanded_index_size1_dim" in values(page, "#silent li[data-case]", "case")
+
+
+def test_a_user_of_gelu_on_2_1_learns_first_of_the_hook(page, site):
+    page.goto(f"{site.as_uri()}/index.html?q=torch.nn.functional.gelu+2.1")
+    page.click("#found-apis a")
+    assert "register_hook" in page.locator("#problems .items > li:visible").first.inner_text()
+
+
+def test_a_user_of_fused_adamw_on_2_1_learns_of_both_devices(page, site):
+    page.goto(f"{site.as_uri()}/api/optim.AdamW.html?torch=2.1")
+    shown = set(values(page, "#problems [data-case]:visible", "case"))
+    assert {"fused_optimizer_on_cpu", "cuda_fused_adam_state_layout"} <= shown
+    assert "fused_adam_grad_layout" not in shown
+
+
+@pytest.mark.parametrize(
+    ("api", "case"),
+    [
+        ("torch.where", "where_nan_gradient"),
+        ("nn.BatchNorm2d", "batchnorm_frozen_stats_still_update"),
+        ("torch.compile", "compile_shuffle_repeats"),
+        ("nn.Embedding", "embedding_float_indices"),
+        ("nn.CrossEntropyLoss", "cross_entropy_float_class_ids"),
+        ("torch.utils.data.DistributedSampler", "distributed_sampler_same_order"),
+    ],
+)
+def test_a_case_is_on_the_page_of_its_api(site, api, case):
+    assert f'data-case="{case}"' in (site / f"api/{api}.html").read_text()
+
+
+def test_a_removed_function_is_found_with_its_successor(page, site):
+    page.goto(f"{site.as_uri()}/index.html?q=torch.symeig")
+    page.click("#found-apis a")
+    assert "torch.linalg.eigh" in page.inner_text("#absent")
+
+
+def test_no_two_pages_differ_in_case_alone(site):
+    names = Counter(str(path).lower() for path in site.rglob("*.html"))
+    assert [name for name, number in names.items() if number > 1] == []
+
+
+def test_no_explanation_breaks_a_word_at_a_hyphen():
+    assert [case.name for case in cases_in() if re.search(r"\w-\n", case.explanation)] == []
+
+
+def test_every_case_is_on_the_page_of_some_api(site):
+    assert re.findall(r'data-apis="".*', (site / "index.html").read_text()) == []
+
+
+def test_every_bug_is_on_the_page_of_the_minor_in_which_it_starts(site):
+    pages = {path.stem: path.read_text() for path in (site / "release").iterdir()}
+    missing = [
+        (case.name, str(span.since))
+        for case in cases_in()
+        for device in case.devices
+        for span in case.timeline(device)
+        if span.bug and not case.has_variants and not span.since.night
+        if f'data-case="{case.name}"' not in pages[span.since.minor]
+    ]
+    assert missing == []
+
+
+def test_every_link_leads_to_a_page_and_its_anchor(site):
+    texts = {path: path.read_text() for path in site.rglob("*.html")}
+    links = {
+        (path.parent, link)
+        for path, text in texts.items()
+        for link in re.findall(r'<a [^>]*href="([^":#][^":]*)"', text)
+    }
+    broken = []
+    for folder, link in links:
+        parts = urlsplit(link)
+        text = texts.get((folder / unquote(parts.path)).resolve(), "")
+        if not text or (parts.fragment and f'id="{unquote(parts.fragment)}"' not in text):
+            broken.append(link)
+    assert broken == []
 
 
 def test_the_bugs_of_today_leave_out_those_that_were_fixed(page, site):

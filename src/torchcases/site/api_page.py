@@ -98,10 +98,13 @@ def totals(counts: Iterable[tuple[Iterable[TorchVersion], int]]) -> Counter[Torc
 
 
 def api_pages(
-    of_cases: Mapping[str, Problem], case_apis: Mapping[str, CaseApis], sets: Sequence[VariantSet]
+    of_cases: Mapping[str, Problem],
+    case_apis: Mapping[str, CaseApis],
+    sets: Sequence[VariantSet],
+    others: Iterable[str],
 ) -> dict[str, ApiPage]:
-    """Both mappings are by the name of a case."""
-    names = {each.api for each in sets}
+    """Both mappings are by the name of a case. `others` get a page with neither cases nor sets."""
+    names = {*others, *(each.api for each in sets)}
     names.update(name for apis in case_apis.values() for name in apis.about)
     pages = {name: ApiPage(name) for name in sorted(names, key=lambda name: (name.lower(), name))}
     for each in sets:

@@ -25,7 +25,7 @@ def evidence(row: Row, known: SiteData) -> str:
     if not sentences:
         sentences.append("Never measured." if reported else "Nothing is recorded.")
     if reported:
-        sentences.append(f"What is said of {' and of '.join(reported)} rests on reports alone.")
+        sentences.append(f"What is said of {' and of '.join(reported)} was only reported.")
     elif not measured and not ran and any(map(case.timeline, BY_NAME[device].borrows)):
         sentences.append("It may behave as on the CPU.")
     return " ".join(sentences)

@@ -6,10 +6,11 @@ from torchcases.errors import FileError
 from torchcases.model.case import Case
 from torchcases.model.results import Results
 from torchcases.model.versions import TorchVersion
-from torchcases.project import Project
+from torchcases.project import Project, built_in
 from torchcases.site.api_page import api_pages
 from torchcases.site.case_apis import CaseApis, apis_of
 from torchcases.site.grid import Grid, Row
+from torchcases.site.names import removed_apis
 from torchcases.site.problems import problem_of, with_failures
 from torchcases.site.variant_sets import VariantSet, variant_sets
 
@@ -33,7 +34,9 @@ class SiteData:
         of_cases = {case.name: problem_of(case) for case in self.cases}
         self.problems = with_failures(of_cases.values(), self.failures)
         self.problem_of_case = {each.case.name: each for each in self.problems if each.case}
-        self.apis = api_pages(of_cases, self.case_apis, self.sets)
+        # A team's site is about its own cases.
+        self.removed = set(removed_apis() if project.root == built_in("cases") else ())
+        self.apis = api_pages(of_cases, self.case_apis, self.sets, self.removed)
         self.sets_of_question: dict[str, list[VariantSet]] = defaultdict(list)
         for each in self.sets:
             self.sets_of_question[each.example.case.name].append(each)

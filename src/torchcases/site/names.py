@@ -6,7 +6,14 @@ from functools import cache
 from typing import Any
 
 from torchcases.model.versions import TorchVersion
+from torchcases.scan.apis import short_name
 from torchcases.surface.table import Name, surface
+
+_MAIN_OWNERS = (
+    *("torch", "torch.Tensor", "torch.nn", "torch.nn.functional", "torch.nn.utils"),
+    *("torch.autograd", "torch.cuda", "torch.distributed", "torch.jit", "torch.linalg"),
+    *("torch.onnx", "torch.optim", "torch.testing", "torch.utils.data"),
+)
 
 
 @dataclass(frozen=True)
@@ -57,6 +64,18 @@ def removal_data(releases: tuple[TorchVersion, ...]) -> list[dict[str, Any]]:
         for name in public
         for each in _absences(name)
         if each.is_removal
+    ]
+
+
+def removed_apis() -> list[str]:
+    """The functions and classes of the main modules that the newest release lacks."""
+    table = surface()
+    return [
+        short_name(name.path)
+        for owner in _MAIN_OWNERS
+        for name in table.members(owner)
+        if name.is_public and name.kind in ("routine", "class")
+        if name.releases and name.is_in(table.releases[-1]) is False
     ]
 
 

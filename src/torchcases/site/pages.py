@@ -17,6 +17,7 @@ from torchcases.model.timeline import Expected, Timeline
 from torchcases.running.failure import describe_build
 from torchcases.running.summary import one_for_each_group
 from torchcases.scan.apis import full_name
+from torchcases.site.api_page import ApiPage
 from torchcases.site.case_page import evidence, outputs
 from torchcases.site.data import SiteData
 from torchcases.site.folder import APIS, PAGES, RELEASES, api_url, case_url, release_url
@@ -64,8 +65,13 @@ def _widths_of_bars(columns: int) -> str:
     return "".join(f'td[colspan="{n}"] {{ --columns: {n}; }}\n' for n in range(2, columns + 1))
 
 
-def _apis(known: SiteData) -> list[tuple[str, str, int]]:
-    return [(name, full_name(name), len(api.problems)) for name, api in known.apis.items()]
+def _apis(known: SiteData) -> list[tuple[str, str, str]]:
+    def summary(api: ApiPage) -> str:
+        if api.name in known.removed:
+            return "removed"
+        return _counted(len(api.problems), "problem") if api.problems else "none known"
+
+    return [(name, full_name(name), summary(api)) for name, api in known.apis.items()]
 
 
 def _script(*names: str, data: object = None) -> str:

@@ -43,9 +43,9 @@ function filter() {
 }
 
 function showApis(query, search) {
-  const named = query.apis.slice(0, APIS_NAMED).map(({ name, problems }) => {
+  const named = query.apis.slice(0, APIS_NAMED).map(({ name, summary }) => {
     const link = element("a", { href: apiUrl(name, query) }, name);
-    return element("span", {}, link, ` (${problems ? counted(problems, "problem") : "none known"})`);
+    return element("span", {}, link, ` (${summary})`);
   });
   const all = element("a", { href: `apis.html?${search}` }, `all ${query.apis.length}`);
   const place = document.getElementById("found-apis");

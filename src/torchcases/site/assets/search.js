@@ -1,10 +1,10 @@
-// From what was typed to APIs and words. DATA has each API's name, full name and number of problems.
+// From what was typed to APIs and words. DATA has each API's name, full name and a summary.
 
 // LayerNorm, layer_norm and layer_norm_ are all layernorm.
 const plain = (text) => text.toLowerCase().replaceAll(/[_-]/g, "");
-const APIS = DATA.map(([name, fullName, problems]) => {
+const APIS = DATA.map(([name, fullName, summary]) => {
   const parts = plain(fullName).split(".");
-  return { name, problems, parts, last: parts.at(-1) };
+  return { name, summary, parts, last: parts.at(-1) };
 });
 const RELEASE = /^v?(\d+\.\d+)(\.\d\S*)?$/;
 const NOT_THE_API = ["", "forward", "call", "init", "apply", "default", "out", "int", "tensor"];
@@ -15,7 +15,7 @@ function wordOf(text) {
   while (parts.length > 2 && NOT_THE_API.includes(parts.at(-1))) parts.pop();
   const last = parts.at(-1) ?? "";
   const isCode = /\w\.\w|::|\(|^[.@]/.test(text);
-  return { text: last, apis: isCode ? namedBy(last, parts.at(-2)) : [] };
+  return { text: last, isCode, apis: isCode ? namedBy(last, parts.at(-2)) : [] };
 }
 
 // The API of that name; else all under it, as for torch.optim; else those that start so.
@@ -29,8 +29,10 @@ function namedBy(last, owner) {
   return [...new Set([...found.filter((api) => api.parts.at(-2) === owner), ...found])];
 }
 
+// Arguments are dropped, and x[mask] is Tensor.__getitem__.
 function parseQuery(typed) {
-  const texts = typed.replaceAll(/(?<=\w)\(.*?(\)+|$)/g, "()").split(/[\s,`'"]+/).filter(Boolean);
+  const bare = typed.replaceAll(/(?<=\w)\(.*?(\)+|$)/g, "()").replace(/^\w+\[.*\]$/, ".getitem");
+  const texts = bare.split(/[\s,`'"]+/).filter((text) => /[^\p{P}]/u.test(text));
   const words = texts.filter((text) => !RELEASE.test(text)).map(wordOf);
   const release = texts.map((text) => text.match(RELEASE)?.[1]).find(Boolean);
   return { words, release, apis: apisFor(words) };
@@ -40,7 +42,7 @@ function parseQuery(typed) {
 function apisFor(words) {
   if (!words.length) return [];
   const whole = words.map((word) => word.text).join("");
-  const isLoose = words.every((word) => !word.apis.length);
+  const isLoose = words.every((word) => !word.isCode);
   const containing = isLoose ? APIS.filter((api) => api.parts.join(".").includes(whole)) : [];
   const exact = (text) => APIS.filter((api) => api.last === text);
   const ofOneWord = containing.length ? [] : words.flatMap((word) => exact(word.text));
