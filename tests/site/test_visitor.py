@@ -147,6 +147,7 @@ def test_a_user_of_fused_adamw_on_2_1_learns_of_both_devices(page, site):
         ("torch.where", "where_nan_gradient"),
         ("nn.BatchNorm2d", "batchnorm_frozen_stats_still_update"),
         ("torch.compile", "compile_shuffle_repeats"),
+        ("nn.utils.clip_grad_norm_", "clip_grad_norm_sparse"),
         ("nn.Embedding", "embedding_float_indices"),
         ("nn.CrossEntropyLoss", "cross_entropy_float_class_ids"),
         ("torch.utils.data.DistributedSampler", "distributed_sampler_same_order"),

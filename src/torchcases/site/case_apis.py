@@ -37,9 +37,10 @@ class CaseApis:
 
     def conditions(self, api: str = "") -> list[str]:
         """In words. The problem shows in that API, or in any, only if one of them holds."""
-        own = [each for each in self.triggers if api in _pages(each.apis)] or self.triggers
-        texts = dict.fromkeys(each.depends_on for each in own)
-        return list(texts) if all(texts) else []
+        own = [each for each in self.triggers if api in _pages(each.apis)]
+        texts = list(dict.fromkeys(each.depends_on for each in own or self.triggers))
+        # Each speaks of its own trigger's call, so several would be a riddle anywhere else.
+        return texts if all(texts) and (own or len(texts) == 1) else []
 
 
 def apis_of(case: Case) -> CaseApis:
@@ -59,9 +60,15 @@ def apis_of(case: Case) -> CaseApis:
         lines = _lines_at_fault(case)
         at_fault = _pages(use.api for use in uses if use.line in lines)
         about += [api for api in at_fault if not _SCAFFOLDING.fullmatch(api)] or at_fault or used
-    about += (api for api in used if api in _CONTEXTS)
+    about += (api for api in used if api in _CONTEXTS or _is_named(api, case.title))
     called = tuple(api for api in used if api not in about and not _SCAFFOLDING.fullmatch(api))
     return CaseApis(tuple(dict.fromkeys(about)), called, remedy, calls)
+
+
+def _is_named(api: str, title: str) -> bool:
+    """By a name that is no plain word, such as clip_grad_norm_ or BatchNorm for nn.BatchNorm1d."""
+    name = re.sub(r"[123]d$", "", api.rpartition(".")[2])
+    return bool(re.search(r".[_A-Z]", name) and re.search(rf"\b{name}([123]d)?\b", title))
 
 
 def _lines_at_fault(case: Case) -> set[int]:

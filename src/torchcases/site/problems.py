@@ -12,6 +12,7 @@ from torchcases.model.versions import TorchVersion
 from torchcases.site.stretches import (
     Stretch,
     describe_symptoms,
+    same_minor,
     stretches_of_case,
     stretches_of_failures,
 )
@@ -111,8 +112,11 @@ class Problem:
                 found.append(f"{device.label} with {releases}" if device.is_gpu else "the CPU")
         return found
 
-    def touches(self, release: TorchVersion) -> bool:
-        return any(stretch.touches(release) for stretch in self.stretches)
+    def holds_on(self, release: TorchVersion) -> bool:
+        return any(stretch.holds_on(release) for stretch in self.stretches)
+
+    def is_known_in_minor(self, release: TorchVersion) -> bool:
+        return any(same_minor(stretch.known, release) for stretch in self.stretches)
 
     def was_measured_on(self, release: TorchVersion) -> bool:
         return any(stretch.was_measured_on(release) for stretch in self.stretches)

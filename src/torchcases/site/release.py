@@ -4,7 +4,6 @@ from torchcases.model.devices import CPU
 from torchcases.model.versions import TorchVersion
 from torchcases.site.data import SiteData
 from torchcases.site.problems import by_section
-from torchcases.site.stretches import same_minor
 
 
 class ReleasePage:
@@ -22,8 +21,11 @@ class ReleasePage:
             problem
             for section in self.bugs.values()
             for problem in section
-            if not any(stretch.holds_on(version) for stretch in problem.stretches)
-            and any(same_minor(stretch.known, version) for stretch in problem.stretches)
+            if problem.is_known_in_minor(version) and not problem.holds_on(version)
+        ]
+        self.known_bugs = [
+            sum(each.is_triaged and each.is_known_in_minor(version) for each in section)
+            for section in self.bugs.values()
         ]
         timelines = filter(None, (case.timeline(CPU.name) for case in known.cases))
         self.unmeasured = sum(not timeline.knows(version) for timeline in timelines)
