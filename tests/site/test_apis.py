@@ -27,7 +27,8 @@ def site(tmp_path_factory):
     root, folder = tmp_path_factory.mktemp("cases"), tmp_path_factory.mktemp("site")
     corpus = RuledCorpus(root, None)
     corpus.case("patched", "2.1.2 ok, 2.2.0 silent-bug, 2.2.2 ok")
-    corpus.record(gelu=GONE, mish=GONE, silu=("1.7.1 to 2.0.0: refuses", "2.1.2 to 2.16.0: ok"))
+    silu = "1.7.1 to 2.0.0: refuses", "2.1.2 to 2.6.0: ok", "2.7.0: crash", "2.7.1 to 2.16.0: ok"
+    corpus.record(gelu=GONE, mish=GONE, silu=silu)
     corpus.rule('[[bug]]\ncase = "bent"\nvariants = ["every_x[F.gelu]"]\n')
     history = timeline("1.6.0 silent-bug, 2.0.0 ok") + timeline("2.11.0 silent-bug", "cuda")
     write_case(root, "hidden", timeline=history, top=ON_ONE_CARD)
@@ -141,6 +142,11 @@ def test_a_bug_of_another_patch_is_shown_as_that(page, site):
     assert lines(page, "#patched")[0].endswith("On 2.2.0, but not on 2.2.2.")
     page.goto(f"{site}/release/2.2.html")
     assert page.locator("#patches li").all_inner_texts() == ["It is patched"]
+
+
+def test_so_is_the_failure_of_a_variant(page, site):
+    page.goto(f"{site}/release/2.7.html")
+    assert page.locator("#patches li").all_inner_texts() == ["F.silu gives a crash in every_x"]
 
 
 def test_a_patch_before_the_fix_that_never_ran_is_in_doubt(page, site):

@@ -1,5 +1,7 @@
 """Which APIs a case is filed under."""
 
+from dataclasses import replace
+
 import pytest
 
 from tests.support.cases import write_case
@@ -33,6 +35,13 @@ def test_its_own_list_replaces_the_guess_in_any_spelling(tmp_path):
 def test_a_compiled_call_is_about_compile_too(tmp_path):
     script = "torch.compile(abs)\ntorch.log({})"
     assert about(tmp_path, script.format(1), script.format(2)) == ("torch.log", "torch.compile")
+
+
+def test_a_call_that_the_title_names_is_added(tmp_path):
+    script = SCRIPT.format("nn.utils.clip_grad_norm_([], 1)\ntorch.log(1)")
+    case = load_case(write_case(tmp_path, "a", repro=script, top='apis = ["nn.Embedding"]'))
+    found = apis_of(replace(case, title="clip_grad_norm_ writes no log"))
+    assert found.about == ("nn.Embedding", "nn.utils.clip_grad_norm_")
 
 
 @pytest.mark.parametrize("name", ["gelu", "../F.gelu", "F.gelu()"])

@@ -238,7 +238,7 @@ class _EntryMaker:
 
     def _is_bug(self, outcome: str) -> bool:
         """A first guess, which the author may overrule in the file."""
-        if self.case.is_guard and not self.case.kind:
+        if self.case.is_guard and self.case.kind in ("", "framework-bug"):
             return outcome != "ok"
         if outcome == "ok" or self.case.kind == "behaviour-change":
             return False

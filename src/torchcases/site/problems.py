@@ -124,10 +124,11 @@ class Problem:
     def on(self, release: TorchVersion, *, with_patches: bool) -> "Problem":
         """The part of it that bears on that release, which may have no stretches."""
         bears = Stretch.touches if with_patches else Stretch.holds_on
+        failures = [each for each in self.failures if same_minor(each.releases, release)]
         return replace(
             self,
             of_case=[stretch for stretch in self.of_case if bears(stretch, release)],
-            failures=[failure for failure in self.failures if release in failure.releases],
+            failures=[each for each in failures if with_patches or release in each.releases],
         )
 
 

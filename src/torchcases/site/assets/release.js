@@ -15,7 +15,7 @@ function setUpRelease(form) {
     return [
       `Known problems on torch ${value}: ${shown || "none"}.`,
       others ? `Recorded only for other releases: ${others}.` : "",
-      Number(dataset.tried) ? `Variants tried on ${dataset.version}: ${dataset.tried}.` : "",
+      `Variants tried on ${dataset.version}: ${Number(dataset.tried) || "none"}.`,
     ].filter(Boolean).join(" ");
   }
 
