@@ -93,9 +93,8 @@ function removals(from, to) {
   return gone.filter((each) => !owners(each.path).some((owner) => names.has(owner)));
 }
 
-function removalSection(from, to) {
-  if (to < from) return [aside("The names that a downgrade loses are listed by that command alone.")];
-  const gone = removals(from, to);
+function removalSection(gone) {
+  if (!gone.length) return [];
   const byOwner = Map.groupBy(gone, ({ path }) => path.slice(0, path.lastIndexOf(".")));
   const found = [...byOwner].map(([owner, own]) => {
     const names = own.flatMap(({ path, keyword, instead }, place) => {
@@ -106,7 +105,6 @@ function removalSection(from, to) {
     });
     return element("li", {}, element("b", {}, `${owner}:`), names);
   });
-  if (!gone.length) return [];
   const heading = `Names and parameters that are gone, on every device (${gone.length})`;
   const summary = element("summary", {}, element("h2", {}, heading));
   const isShort = gone.length <= REMOVALS_UNFOLDED;
@@ -124,19 +122,24 @@ function show() {
   const compared = caseChanges(known, from, to);
   const sets = variantChanges(known, from, to);
   const rest = sets.filter((set) => !compared.some((change) => isOfCase(set, change)));
+  const gone = to > from ? removals(from, to) : [];
   const command = `torchcases diff ${asked.from} ${asked.to} --device ${asked.device}`;
-  const sections = DATA.sections.flatMap(({ heading, direction, silent }) => {
+  const needsNoAction = (each) => each.direction === "lost";
+  const ordered = DATA.sections.toSorted((one, other) => needsNoAction(one) - needsNoAction(other));
+  const sections = ordered.flatMap(({ heading, direction, silent }) => {
     const own = compared.filter((each) => each.direction === direction && each.silent === silent);
     return section(heading, own.length, own.map((each) => caseItem(each, sets, from, to)));
   });
   document.getElementById("tally").replaceChildren(
     paragraph(`From torch ${version(from)} to ${version(to)} on ${asked.device}: ${tally(compared)}`),
+    ...(gone.length ? [paragraph(`Public names and parameters removed: ${gone.length}.`)] : []),
   );
   document.getElementById("changes").replaceChildren(
     ...[...new Set([from, to])].flatMap((side) => unmeasured(known, side)),
     ...known.notes.map((note) => paragraph(note)),
     aside("From the recorded timelines, as by ", code(command), ", which also takes any patch."),
-    ...removalSection(from, to),
+    ...(to < from ? [aside("Only that command lists the names that a downgrade loses.")] : []),
+    ...removalSection(gone),
     ...sections,
     ...variantSection(known, rest, "gained"),
     ...variantSection(known, rest, "lost"),
