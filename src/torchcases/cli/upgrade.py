@@ -14,7 +14,8 @@ from torchcases.options import add_cases_option, add_tag_option, positive_int
 from torchcases.project import Project
 from torchcases.scan import render as scan_render
 from torchcases.scan.concerns import Query
-from torchcases.scan.findings import scan
+from torchcases.scan.features import FEATURES
+from torchcases.scan.findings import LEVELS, scan
 from torchcases.util.text import complain, inert_json
 
 
@@ -54,14 +55,22 @@ def configure_scan(parser: argparse.ArgumentParser) -> None:
     add("--device", choices=DEVICES, default="cpu", help="where your code runs (default: cpu)")
     add(
         "--fail-on",
-        choices=("possible", "likely", "never"),
+        choices=(*LEVELS, "never"),
         default="possible",
         help="the least confidence for which the exit code is 1 (default: possible)",
+    )
+    add(
+        "--unused",
+        action="append",
+        default=[],
+        choices=FEATURES,
+        metavar="FEATURE",
+        help=f"leave out the bugs that need this; may be repeated: {', '.join(FEATURES)}",
     )
     add("--jobs", type=positive_int, metavar="N", help="processes (default: one for each core)")
     add_cases_option(add)
     form = parser.add_mutually_exclusive_group().add_argument
-    form("--all", action="store_true", help="print every place, not the first few of each bug")
+    form("--all", action="store_true", help="print every place, rare bugs and ended ones too")
     form("--json", action="store_true", help="print JSON")
     form("--sarif", action="store_true", help="print SARIF 2.1.0")
     parser.epilog = (
@@ -74,7 +83,7 @@ def scan_command(args: argparse.Namespace) -> int:
     project = Project(args.cases)
     new = None if args.to is None else project.matrix.release_named(args.to)
     query = Query(project.matrix.release_named(args.torch), new, args.device)
-    result = scan(args.paths, project, query, args.jobs or default_jobs("cpu"))
+    result = scan(args.paths, project, query, args.jobs or default_jobs("cpu"), args.unused)
     for error in result.unread:
         complain(error)
     if args.json or args.sarif:

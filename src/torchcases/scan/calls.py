@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from torchcases.scan.apis import TENSOR, is_torch, parameters, public_path
 from torchcases.scan.results import BOOL, COMPARISONS, result_of
+from torchcases.scan.surroundings import Presence, Surroundings
 from torchcases.scan.values import (
     ARRAY,
     NONE,
@@ -19,6 +20,7 @@ from torchcases.scan.values import (
     Class,
     Either,
     Imported,
+    Inquiry,
     Instance,
     Items,
     Keywords,
@@ -26,12 +28,14 @@ from torchcases.scan.values import (
     Method,
     Partial,
     Plain,
+    Returned,
     Tensor,
     Unknown,
     Use,
     Value,
     either,
     options,
+    treatments,
 )
 
 Node = ast.expr | ast.stmt
@@ -42,6 +46,7 @@ _ARRAY_LIBRARIES = {"numpy", "scipy", "pandas", "jax", "cupy", "tensorflow", "pa
 _CONTAINERS = {"builtins", "collections", "functools", "itertools", "operator", "pickle", "random"}
 _PLAIN_BUILTINS = re.compile(r"builtins\.(len|int|float|str|bool|range|open|list|tuple|set|sorted)")
 _TENSOR_ATTRIBUTES = {"T", "mT", "H", "mH", "data", "grad", "real", "imag", "values", "indices"}
+_MOVES_A_MODULE = re.compile(r"to|cuda|cpu")
 _RETURNS_ITS_MODULE = re.compile(r"to|cuda|cpu|eval|train|float|double|half|bfloat16|\w+_")
 # Arrays, strings and data frames have none of these methods.
 _ONLY_TORCH_HAS = re.compile(
@@ -52,7 +57,7 @@ _ONLY_TORCH_HAS = re.compile(
 
 
 def imported(path: str, *, is_sure: bool = True) -> Value:
-    return Literal(math.inf) if path in _INFINITIES else Imported(public_path(path), is_sure)
+    return Literal(math.inf) if path in _INFINITIES else Imported(public_path(path), is_sure, path)
 
 
 class Calls:
@@ -62,6 +67,9 @@ class Calls:
         self._uses: list[Use] = []
         self.names: set[str] = set()  # all that the file imports, mentions or uses
         self.own_methods: set[str] = set()
+        self.mentions: list[Use] = []  # each reading of an attribute of torch's, as it is spelt
+        self.probed: set[str] = set()  # names of torch's that the file tests for, or sets itself
+        self.around = Surroundings()  # of the place that is being read
 
     def uses(self) -> list[Use]:
         """Without the guesses that the rest of the file makes implausible."""
@@ -86,20 +94,40 @@ class Calls:
         receiver: Value = NONE,
         *,
         is_sure: bool = True,
+        written: str = "",
     ) -> Use:
         # In a chain of calls that spans lines, each call is on the line of its own name.
         line = node.func.end_lineno if isinstance(node, ast.Call) else node.lineno
         last = node.lineno if isinstance(node, ast.ClassDef) else node.end_lineno
-        use = Use(api, arguments, line or 1, (node.lineno, last or 1), receiver, is_sure)
+        lines = node.lineno, last or 1
+        use = Use(api, arguments, line or 1, lines, receiver, is_sure, written, self.around)
         self._uses.append(use)
         return use
 
+    def mention(self, owner: Value, name: str, node: Node) -> None:
+        """The attribute is read there, which fails if torch lacks it."""
+        for module in _of_torch(owner):
+            # A module that is one of several was chosen by a test that has not been followed.
+            is_sure = module.is_sure and len(options(owner)) == 1
+            lines = node.lineno, node.end_lineno or node.lineno
+            path = f"{module.written or module.path}.{name}"
+            use = Use(path, Arguments(), lines[1], lines, NONE, is_sure, path, self.around)
+            self.mentions.append(use)
+
+    def probe(self, owner: Value, name: str) -> tuple[str, ...]:
+        paths = tuple(f"{each.written or each.path}.{name}" for each in _of_torch(owner))
+        self.probed.update(paths)
+        return paths
+
     def attribute(self, owner: Value, name: str) -> Value:
+        for treatment in treatments(owner):
+            treatment.attributes.add(name)
         match owner:
             case Imported(path):
                 value = imported(f"{path}.{name}", is_sure=owner.is_sure)
                 if isinstance(value, Imported):
                     self.names.add(value.path)
+                    return replace(value, written=f"{owner.written or path}.{name}")
                 return value
             case Instance(own_class=Class() as own):
                 if name in own.attributes:
@@ -124,9 +152,12 @@ class Calls:
         """An API that is passed or stored is called elsewhere, with arguments that are unseen."""
         for option in options(value):
             if isinstance(option, Imported) and option.path in parameters():
-                self.record(option.path, UNSEEN, node, is_sure=option.is_sure)
+                self.record(
+                    option.path, UNSEEN, node, is_sure=option.is_sure, written=option.written
+                )
 
     def call(self, callee: Value, arguments: Arguments, node: Node) -> Value:
+        _note_call(callee, arguments)
         match callee:
             case Method(receiver, name):
                 return self._method(receiver, name, arguments, node)
@@ -165,7 +196,10 @@ class Calls:
         if name in ("__init__", "forward"):  # as in nn.Linear.__init__(self, ...)
             rest = replace(arguments, positional=arguments.positional[1:])
             return self._method(Instance(owner), name, rest, node)
-        return result_of(self.record(callee.path, arguments, node, is_sure=callee.is_sure))
+        is_sure, written = callee.is_sure, callee.written
+        return result_of(
+            self.record(callee.path, arguments, node, is_sure=is_sure, written=written)
+        )
 
     def _method(self, receiver: Value, name: str, arguments: Arguments, node: Node) -> Value:
         match receiver:
@@ -186,6 +220,8 @@ class Calls:
         is_sure = isinstance(receiver, Tensor)
         arguments = arguments.after(Arguments([receiver]))
         use = self.record(f"{TENSOR}.{name}", arguments, node, receiver, is_sure=is_sure)
+        if isinstance(receiver, Returned) and _MOVES_A_MODULE.fullmatch(name):
+            return receiver
         return result_of(use) if is_sure or _ONLY_TORCH_HAS.fullmatch(name) else UNKNOWN
 
     def _foreign(self, path: str, arguments: Arguments, node: Node) -> Value:
@@ -205,7 +241,15 @@ class Calls:
             case "builtins.float", Literal("inf" | "-inf" as text):
                 return Literal(float(text))
             case "builtins.getattr", Imported() if isinstance(name := arguments.at(1), Literal):
+                if len(arguments.positional) > 2:
+                    self.probe(first, str(name.value))
+                else:
+                    self.mention(first, str(name.value), node)
                 return self.attribute(first, str(name.value))
+            case "builtins.hasattr", Imported() if isinstance(name := arguments.at(1), Literal):
+                if not (paths := self.probe(first, str(name.value))):
+                    return UNKNOWN
+                return Inquiry(if_true=(Presence(paths, True),), if_false=(Presence(paths, False),))
             case "importlib.import_module" | "pytest.importorskip", Literal(str(module)):
                 self.names.add(module)
                 return imported(module)
@@ -219,6 +263,19 @@ class Calls:
         if library in sys.stdlib_module_names:
             return OPAQUE
         return Instance() if path.rpartition(".")[2][:1].isupper() else Unknown()
+
+
+def _of_torch(value: Value) -> list[Imported]:
+    return [each for each in options(value) if isinstance(each, Imported) and is_torch(each.path)]
+
+
+def _note_call(callee: Value, arguments: Arguments) -> None:
+    for treatment in treatments(callee):
+        treatment.is_called = True
+    if isinstance(callee, Imported | Method):
+        name = callee.path if isinstance(callee, Imported) else f"*.{callee.name}"
+        for treatment in treatments(arguments.at(0)):
+            treatment.passed_to.add(name)
 
 
 def _allow_for_changes(mapping: Keywords, method: str) -> None:

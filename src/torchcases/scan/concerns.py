@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from torchcases.diff.changes import Change, change_of
-from torchcases.model.case import Case
+from torchcases.model.case import Case, CheckId
 from torchcases.model.matrix import AskedRelease
 from torchcases.model.timeline import Entry, Timeline
 from torchcases.model.versions import TorchVersion, in_words
@@ -27,24 +27,45 @@ class Query:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Concern:
-    name: str  # of a case, or of a variant whose bug has none
-    case: Case  # the bug's, else the variant's question
+class Problem:
+    """What a finding says."""
+
+    name: str  # of a case, of a variant whose bug has none, or of a removal that has none
     title: str
+    explanation: str
     change: str  # "gained", "changed" or "lost"; empty for a bug of the one release
     is_silent: bool
     symptom: str
     releases: str
     remedy: str
     link: str
-    triggers: tuple[Trigger, ...]
-    doubt: str = ""  # why no finding of it can be likely
+    is_relief: bool = False  # the move ends a bug or an error, and brings no other
     variant: Variant | None = None  # that brings it
 
     @property
-    def is_of_a_case(self) -> bool:
-        """Its bug has a case, whether that or a variant brings it."""
-        return not self.case.has_variants
+    def bug(self) -> tuple[str, ...]:
+        """The same for all that is one bug."""
+        return (self.name,)
+
+    @property
+    def silenced_by(self) -> set[str]:
+        return {self.name, CheckId.named(self.name).case}
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Concern(Problem):
+    """A problem that a case or a variant shows."""
+
+    case: Case  # the bug's, else the variant's question
+    triggers: tuple[Trigger, ...]
+    doubt: str = ""  # why no finding of it can be likely
+    error: str = ""  # the type that it raises on the release in question, if it always does
+
+    @property
+    def bug(self) -> tuple[str, ...]:
+        """Variants that no ruling joins are told apart by what they do, and on which releases."""
+        course = (self.symptom, self.releases) if self.title == self.case.title else ()
+        return (self.case.name, self.title, *course) if self.case.has_variants else (self.name,)
 
     @property
     def silenced_by(self) -> set[str]:
@@ -118,14 +139,35 @@ def _concern(change: Change, own: Triggers, query: Query) -> Concern:
         name=case.name,
         case=case,
         title=squeeze(case.title),
+        explanation=case.explanation,
         change=change.direction,
         is_silent=change.silent,
         symptom=symptom,
         releases=releases,
         remedy=case.remedy,
         link=case.link,
-        triggers=own.calls,
+        is_relief=change.direction == "lost" or _is_accepted_now(change),
+        triggers=tuple(_on_its_devices(each, change, own) for each in own.calls),
+        error=_error(change.after),
     )
+
+
+def _is_accepted_now(change: Change) -> bool:
+    before, after = change.before, change.after
+    is_fine = after is not None and after.outcomes == ("ok",) and not after.warns
+    return is_fine and before is not None and before.outcomes == ("raises",)
+
+
+def _error(entry: Entry | None) -> str:
+    if entry is None or entry.outcomes != ("raises",):
+        return ""
+    return entry.type or ""
+
+
+def _on_its_devices(trigger: Trigger, change: Change, own: Triggers) -> Trigger:
+    """A project that uses none of the devices of a bug cannot meet it."""
+    having = filter(change.subject.case.own_or_borrowed, own.devices)
+    return replace(trigger, needs=(*trigger.needs, frozenset(having)))
 
 
 def _symptom(entry: Entry | None) -> str:

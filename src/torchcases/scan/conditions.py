@@ -13,6 +13,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from torchcases.scan.apis import full_name, is_torch, public_path
+from torchcases.scan.evidence import result_is_object, result_is_state
 from torchcases.scan.values import (
     ARRAY,
     NONE,
@@ -138,6 +139,12 @@ class _Context:
                 return self.device in texts
             case "uses":
                 return any(_matches(each, map(full_name, texts)) for each in self.names)
+            case "within":
+                return any(_matches(each, texts) for each in self.use.around.managers)
+            case "spelt":
+                return _matches(self.use.written or self.use.api, texts)
+            case "result_is":
+                return any(_RESULTS[text](self.use) for text in texts)
             case "given":
                 name = ast.unparse(arguments[0])
                 return self.use.arguments.keywords.get(name, NONE) != NONE
@@ -302,7 +309,9 @@ _TESTS: dict[str, Callable[[Value], Truth]] = {
     "is_fraction": _is_fraction,
     "is_array": lambda value: value is ARRAY,
 }
-_FUNCTIONS = ("given", "known", "len", "made_by", "named", "on", "repeats", "uses", *_TESTS)
+_RESULTS = {"object": result_is_object, "state": result_is_state}
+_OF_TEXTS = ("on", "result_is", "spelt", "uses", "within")
+_FUNCTIONS = sorted(("given", "known", "len", "made_by", "named", "repeats", *_OF_TEXTS, *_TESTS))
 
 
 def _problem(node: ast.AST) -> str:
@@ -310,9 +319,11 @@ def _problem(node: ast.AST) -> str:
         case ast.Call(ast.Name("made_by" | "named" as name), arguments):
             if len(arguments) < 2 or not all(map(_is_text, arguments[1:])):
                 return f"must give {name} an argument's name, and then text in quotes"
-        case ast.Call(ast.Name("on" | "uses" as name), arguments):
+        case ast.Call(ast.Name(name), arguments) if name in _OF_TEXTS:
             if not arguments or not all(map(_is_text, arguments)):
                 return f"must give {name} text in quotes"
+            if name == "result_is" and not set(map(ast.literal_eval, arguments)) <= set(_RESULTS):
+                return f"must give result_is one of: {', '.join(map(repr, _RESULTS))}"
         case ast.Call(ast.Name(name), arguments) if name in _FUNCTIONS:
             if len(arguments) != 1 and name != "repeats":
                 return f"must give {name} one argument"

@@ -2,13 +2,16 @@
 
 import ast
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from itertools import zip_longest
 
 from torchcases.scan.apis import TENSOR, is_torch
 from torchcases.scan.calls import Calls
 from torchcases.scan.results import result_of
 from torchcases.scan.scopes import Scope
+from torchcases.scan.surroundings import NEVER, Surroundings, is_of_version
 from torchcases.scan.values import (
     ARRAY,
     NONE,
@@ -16,19 +19,23 @@ from torchcases.scan.values import (
     UNKNOWN,
     Arguments,
     Class,
+    Either,
     Imported,
+    Inquiry,
     Instance,
     Items,
     Keywords,
     Literal,
     Method,
     Plain,
+    Returned,
     Tensor,
     Unknown,
     Value,
     either,
     named,
     options,
+    treatments,
 )
 
 OPERATORS: dict[type[ast.AST], str] = {
@@ -68,16 +75,49 @@ class Expressions:
         self.calls = Calls()
         self.scope = Scope()
         # A function's body is read after the code around it, whose names it may use.
-        self.postponed: deque[tuple[Scope, Callable[[], object]]] = deque()
+        self.postponed: deque[tuple[Scope, Surroundings, Callable[[], object]]] = deque()
+        self._readings_of_version = 0
+
+    @contextmanager
+    def within(self, around: Surroundings) -> Iterator[None]:
+        outer, self.calls.around = self.calls.around, around
+        yield
+        self.calls.around = outer
+
+    def inquired(self, node: ast.expr) -> Value:
+        """As `value`, but an Inquiry if that comes from torch's version."""
+        before = self._readings_of_version
+        value = self.value(node)
+        if value == Imported("typing.TYPE_CHECKING"):
+            return Inquiry(if_true=(NEVER,))
+        if self._readings_of_version == before:
+            return value
+        if isinstance(value, Inquiry):
+            return replace(value, is_of_version=True)
+        is_torchs = isinstance(value, Tensor | Either) or (
+            isinstance(value, Instance) and value.api
+        )
+        return value if is_torchs else Inquiry(is_of_version=True)
+
+    def branches_of(self, test: Value) -> tuple[Surroundings, Surroundings]:
+        """Where `test` is true, and where it is false."""
+        asked = test if isinstance(test, Inquiry) else Inquiry()
+        around, is_of_version = self.calls.around, asked.is_of_version
+        return (
+            around.given(asked.if_true, is_of_version=is_of_version),
+            around.given(asked.if_false, is_of_version=is_of_version),
+        )
 
     def value(self, node: ast.expr) -> Value:
         match node:
             case ast.Name():
-                return self.scope.look_up(node.id)
+                return self._read(self.scope.look_up(node.id))
             case ast.Constant():
                 return NONE if node.value is None else Literal(node.value)
             case ast.Attribute():
-                return self.calls.attribute(self.value(node.value), node.attr)
+                owner = self.value(node.value)
+                self.calls.mention(owner, node.attr, node)
+                return self._read(self.calls.attribute(owner, node.attr))
             case ast.Call():
                 return self._call(node)
             case ast.Subscript():
@@ -97,19 +137,17 @@ class Expressions:
             case ast.Slice(lower=None, upper=None, step=None):
                 return Literal(":")
             case ast.IfExp():
-                self.value(node.test)
-                return either(self.value(node.body), self.value(node.orelse))
+                return self._choice(node)
             case ast.BoolOp():
-                return either(*map(self.value, node.values))
+                return self._chain(node)
             case ast.Dict():
                 return self._dict(node)
             case ast.NamedExpr():
                 self.assign(node.target, value := self.value(node.value))
                 return value
             case ast.Lambda():
-                self.postponed.append(
-                    (self.function_scope(node.args), lambda: self.value(node.body))
-                )
+                scope, around = self.function_scope(node.args), self.calls.around.for_function()
+                self.postponed.append((scope, around, lambda: self.value(node.body)))
                 return PLAIN
             case ast.ListComp() | ast.SetComp() | ast.GeneratorExp():
                 return self._comprehension(node.generators, [node.elt])
@@ -133,6 +171,8 @@ class Expressions:
             case ast.Tuple(parts) | ast.List(parts):
                 if isinstance(value, Items) and len(value.values) == len(parts):
                     values = value.values
+                elif isinstance(value, Inquiry):
+                    values = [value for _ in parts]
                 else:
                     values = [Tensor() if isinstance(value, Tensor) else UNKNOWN for _ in parts]
                 for part, item in zip(parts, values, strict=True):
@@ -169,8 +209,39 @@ class Expressions:
             case ast.Subscript(ast.Name("Optional") | ast.Attribute(attr="Optional"), inner):
                 return either(self.annotated(inner), NONE)
             case ast.Name() | ast.Attribute():
-                return _instance_of(self.value(annotation))
+                # Python may never evaluate it. Where it does, `_function` reads it again.
+                with self.within(self.calls.around.given((NEVER,), is_of_version=False)):
+                    return _instance_of(self.value(annotation))
         return UNKNOWN
+
+    def _read(self, value: Value) -> Value:
+        if isinstance(value, Imported):
+            self._readings_of_version += is_of_version(value.path)
+        elif isinstance(value, Inquiry):
+            self._readings_of_version += value.is_of_version
+        return value
+
+    def _choice(self, node: ast.IfExp) -> Value:
+        if_true, if_false = self.branches_of(self.inquired(node.test))
+        with self.within(if_true):
+            first = self.value(node.body)
+        with self.within(if_false):
+            return either(first, self.value(node.orelse))
+
+    def _chain(self, node: ast.BoolOp) -> Value:
+        """Each operand is read only if those before it leave the answer open."""
+        is_and, values = isinstance(node.op, ast.And), []
+        with self.within(self.calls.around):
+            for operand in node.values:
+                values.append(self.inquired(operand))
+                if_true, if_false = self.branches_of(values[-1])
+                self.calls.around = if_true if is_and else if_false
+        asked = [each for each in values if isinstance(each, Inquiry)]
+        if not asked:
+            return either(*values)
+        if is_and:
+            return Inquiry(if_true=tuple(fact for each in asked for fact in each.if_true))
+        return Inquiry(if_false=tuple(fact for each in asked for fact in each.if_false))
 
     def _call(self, node: ast.Call) -> Value:
         callee = self.value(node.func)
@@ -194,6 +265,8 @@ class Expressions:
 
     def _subscript(self, node: ast.Subscript) -> Value:
         owner, index = self.value(node.value), self.value(node.slice)
+        for treatment in treatments(owner):
+            treatment.is_indexed = True
         match owner, index:
             case Tensor(), _:
                 arguments = Arguments([owner, index])
@@ -205,7 +278,8 @@ class Expressions:
                 return ARRAY
             case Keywords(values), Literal(str(key)) if key in values:
                 return values[key]
-        return UNKNOWN
+        returned = [each for each in options(owner) if isinstance(each, Returned)]
+        return Returned(use=returned[0].use, is_item=True) if returned else UNKNOWN
 
     def _dict(self, node: ast.Dict) -> Value:
         found = Keywords({})
@@ -232,6 +306,7 @@ class Expressions:
 
     def _set_attribute(self, target: ast.Attribute, value: Value) -> None:
         owner, name = self.value(target.value), target.attr
+        self.calls.probe(owner, name)
         if isinstance(owner, Instance) and (own := owner.own_class):
             # Code that is not seen may change a constant.
             held = either(value, UNKNOWN) if isinstance(value, Literal) else named(value, name)
@@ -265,6 +340,8 @@ def _unary(op: ast.unaryop, operand: Value) -> Value:
     match op, operand:
         case ast.USub(), Literal(int(number) | float(number)):
             return Literal(-number)
+        case ast.Not(), Inquiry():
+            return replace(operand, if_true=operand.if_false, if_false=operand.if_true)
         case ast.Not(), _:
             return PLAIN
         case _, Tensor(dtype):

@@ -9,94 +9,21 @@ from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from dataclasses import dataclass, field
 from multiprocessing import active_children, get_context
 from pathlib import Path
-from typing import NamedTuple
 
 from torchcases.errors import CannotRun, FileError, shown
 from torchcases.model.case import Case
 from torchcases.model.versions import TorchVersion
 from torchcases.project import Project
-from torchcases.scan.apis import short_name
-from torchcases.scan.concerns import Concern, Query, case_concerns
+from torchcases.scan.concerns import Concern, Problem, Query, case_concerns
 from torchcases.scan.discovery import find_files
-from torchcases.scan.silencing import EVERY_CASE, ScanSettingsFinder, read_comments
-from torchcases.scan.sources import read_source
-from torchcases.scan.statements import find_uses
-from torchcases.scan.triggers import TriggerMatch, TriggerMatcher, Triggers, read_triggers
+from torchcases.scan.places import FileResult, FileScanner, FileTask, Place
+from torchcases.scan.removed import REMOVED
+from torchcases.scan.silencing import ScanSettingsFinder
+from torchcases.scan.triggers import Triggers, read_triggers
 from torchcases.scan.variants import variant_concerns
 from torchcases.util.orphans import exit_with_parent
 
-
-class Place(NamedTuple):
-    concern: int  # its position among the scanner's
-    cell: int | None
-    line: int
-    api: str
-    doubt: str
-    is_evident: bool
-    unseen: str
-
-
-@dataclass
-class FileResult:
-    is_read: bool = False
-    places: list[Place] = field(default_factory=list)
-    silenced: int = 0
-    passed_over: int = 0
-    problems: list[tuple[str, int | None]] = field(default_factory=list)  # each with its line
-    bad_comments: list[tuple[str, str]] = field(default_factory=list)  # the place, and the problem
-
-
-class FileScanner:
-    def __init__(self, concerns: Sequence[Concern], device: str, cases: Collection[str]) -> None:
-        self._concerns, self._cases = concerns, cases
-        pairs = ((number, each) for number, c in enumerate(concerns) for each in c.triggers)
-        self._matcher = TriggerMatcher(pairs, device)
-
-    def scan(self, path: Path, ignored: set[str]) -> FileResult:
-        try:
-            source = read_source(path)
-            matches = self._one_for_each_line(
-                list(self._matcher.matches(find_uses(source.statements)))
-            )
-        except FileError as error:
-            return FileResult(problems=[(error.problem, error.line)])
-        except RecursionError:
-            return FileResult(problems=[("is nested too deeply to follow. Exclude it.", None)])
-        result = FileResult(True, problems=[(problem, None) for problem in source.problems])
-        result.passed_over = source.passed_over
-        comments, result.bad_comments = read_comments(source, self._cases)
-        for number, (use, doubt, is_evident, unseen) in matches:
-            concern, (first, last) = self._concerns[number], use.lines
-            names = ignored.union(*(each for n, each in comments.items() if first <= n <= last))
-            if names & {EVERY_CASE, *concern.silenced_by}:
-                result.silenced += 1
-            else:
-                cell, line = source.locate(use.line)
-                api = short_name(use.api)
-                doubt = ", and ".join(filter(None, [doubt, concern.doubt]))
-                result.places.append(Place(number, cell, line, api, doubt, is_evident, unseen))
-        return result
-
-    def _one_for_each_line(
-        self, matches: list[tuple[int, TriggerMatch]]
-    ) -> list[tuple[int, TriggerMatch]]:
-        """Several triggers or variants of one bug may match there, and the strongest is kept."""
-
-        def weakness(pair: tuple[int, TriggerMatch]) -> tuple[int, ...]:
-            concern, match = self._concerns[pair[0]], pair[1]
-            variant = concern.variant.name if concern.variant else ""
-            rank = bool(match.doubt), not concern.is_silent, bool(variant)
-            return *rank, not match.is_evident, len(variant)
-
-        kept: dict[tuple[str, str, str, int], tuple[int, TriggerMatch]] = {}
-        for number, match in sorted(matches, key=weakness):
-            concern = self._concerns[number]
-            key = concern.case.name, concern.title, concern.change, match.use.line
-            kept.setdefault(key, (number, match))
-        return list(kept.values())
-
-
-_Task = tuple[Path, set[str]]  # a file, and the cases that its project ignores there
+LEVELS = ("likely", "possible", "rare")
 _FILES_IN_A_CHUNK = 16
 _RECURSION_LIMIT = 4000  # a long chain of `+` or `elif` is a deep tree
 _workers_scanner: FileScanner
@@ -104,26 +31,31 @@ _workers_scanner: FileScanner
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    concern: Concern
+    problem: Problem
     file: str
-    cell: int | None
-    line: int
-    api: str
-    doubt: str  # what would have to hold as well
-    is_evident: bool  # the call and its arguments are seen to match
-    unseen: str  # what arguments that are set elsewhere would have to be, if `doubt` omits it
+    place: Place
 
     @property
     def is_likely(self) -> bool:
-        return not self.doubt
+        return not self.place.doubt
+
+    @property
+    def will_break(self) -> bool:
+        return self.is_likely and self.place.breaks
 
     @property
     def depends_on(self) -> str:
-        return f"`{self.unseen}` holds, and {self.doubt}" if self.unseen else self.doubt
+        doubt, unseen = self.place.doubt, self.place.unseen
+        return f"`{unseen}` holds, and {doubt}" if unseen else doubt
 
     @property
     def confidence(self) -> str:
         return "likely" if self.is_likely else "possible"
+
+    @property
+    def level(self) -> str:
+        """One of LEVELS."""
+        return "rare" if self.place.is_rare else self.confidence
 
 
 @dataclass
@@ -133,6 +65,8 @@ class Scan:
     scanned: int = 0
     excluded: int = 0
     silenced: int = 0
+    ruled_out: int = 0  # findings that need what the project does not use
+    unused: set[str] = field(default_factory=set)  # by any file's settings
     passed_over: int = 0  # cells of notebooks
     unread: list[FileError] = field(default_factory=list)
     bad_comments: list[str] = field(default_factory=list)
@@ -143,11 +77,13 @@ class Scan:
         """A bug that goes away is no reason to fail. A file that was not read may hold anything."""
         if least == "never":
             return False
-        findings = (each for each in self.findings if each.concern.change != "lost")
-        return bool(self.unread) or any(each.is_likely or least == "possible" for each in findings)
+        levels = {each.level for each in self.findings if not each.problem.is_relief}
+        return bool(self.unread) or not levels.isdisjoint(LEVELS[: LEVELS.index(least) + 1])
 
 
-def scan(paths: Sequence[Path], project: Project, query: Query, jobs: int) -> Scan:
+def scan(
+    paths: Sequence[Path], project: Project, query: Query, jobs: int, unused: Collection[str] = ()
+) -> Scan:
     """Raises FileError for a missing path, bad triggers or bad settings."""
     cases = project.cases()
     if not cases and not project.errors:
@@ -162,23 +98,28 @@ def scan(paths: Sequence[Path], project: Project, query: Query, jobs: int) -> Sc
         for side in set(query.sides)
         if not timeline.stand_in(side)
     )
-    names = {case.name for case in cases}
+    names = {REMOVED, *(case.name for case in cases)}
     settings = ScanSettingsFinder(names)
     found = list(find_files(paths, result.unread.append))
     files = [path for path in found if not settings.of(path).excludes(path)]
     result.excluded = len(found) - len(files)
-    tasks = [(path, settings.of(path).ignored_in(path)) for path in files]
-    scanner = FileScanner(concerns, query.device, names)
+    tasks = [
+        FileTask(path, settings.of(path).ignored_in(path), {*unused, *settings.of(path).unused})
+        for path in files
+    ]
+    result.unused.update(*(task.unused for task in tasks))
+    scanner = FileScanner(concerns, query, names)
     for path, own in zip(files, _scan_each(scanner, tasks, jobs), strict=True):
         result.scanned += own.is_read
         result.silenced += own.silenced
+        result.ruled_out += own.ruled_out
         result.passed_over += own.passed_over
         result.unread += (FileError(path, *problem) for problem in own.problems)
         file = shown(path)
         result.bad_comments += (
             f"{file}:{place}: in this comment, {problem}" for place, problem in own.bad_comments
         )
-        result.findings += (Finding(concerns[p.concern], file, *p[1:]) for p in own.places)
+        result.findings += (Finding(scanner.problem(key), file, at) for key, at in own.places)
     if not (result.scanned or result.excluded or result.unread):
         raise CannotRun(
             f"{', '.join(map(shown, paths))}: no Python file or notebook to scan. Check the path."
@@ -197,10 +138,10 @@ def _concerns(project: Project, cases: Sequence[Case], query: Query) -> Iterator
         )
 
 
-def _scan_each(scanner: FileScanner, tasks: Sequence[_Task], jobs: int) -> list[FileResult]:
+def _scan_each(scanner: FileScanner, tasks: Sequence[FileTask], jobs: int) -> list[FileResult]:
     jobs = min(jobs, len(tasks) // _FILES_IN_A_CHUNK)
     if jobs < 2:
-        return [scanner.scan(*task) for task in tasks]
+        return [scanner.scan(task) for task in tasks]
     with ProcessPoolExecutor(jobs, get_context("fork"), _start_worker, (scanner,)) as workers:
         try:
             return list(workers.map(_scan_in_worker, tasks, chunksize=_FILES_IN_A_CHUNK))
@@ -225,14 +166,13 @@ def _start_worker(scanner: FileScanner) -> None:
     gc.set_threshold(200_000)
 
 
-def _scan_in_worker(task: _Task) -> FileResult:
-    return _workers_scanner.scan(*task)
+def _scan_in_worker(task: FileTask) -> FileResult:
+    return _workers_scanner.scan(task)
 
 
 def _urgency(finding: Finding) -> tuple[object, ...]:
-    """Silent before loud, likely before possible, cases before variants, seen before guessed."""
-    concern = finding.concern
-    rank = concern.change == "lost", not concern.is_silent, not finding.is_likely
-    is_variant = concern.variant is not None
-    place = finding.file, finding.cell or 0, finding.line
-    return *rank, is_variant, not finding.is_evident, concern.case.name, *place
+    """What will break, then silent before loud, likely before possible, and seen before guessed."""
+    problem, place = finding.problem, finding.place
+    group = problem.is_relief, not finding.will_break, not problem.is_silent
+    rank = LEVELS.index(finding.level), problem.variant is not None, not place.is_evident
+    return *group, *rank, problem.bug[0], finding.file, place.cell or 0, place.line

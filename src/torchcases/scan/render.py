@@ -1,7 +1,7 @@
 """A scan's findings as text, as JSON and as SARIF 2.1.0."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
@@ -9,26 +9,29 @@ from typing import Any
 from urllib.parse import quote
 
 from torchcases.errors import shown
+from torchcases.model.case import CheckId
 from torchcases.model.devices import BY_NAME
-from torchcases.scan.concerns import Concern
+from torchcases.scan.concerns import Problem
 from torchcases.scan.findings import Finding, Scan
 from torchcases.scan.sources import place_in_file
-from torchcases.util.text import count, printable
+from torchcases.surface.removals import why_not_compared
+from torchcases.util.text import count, printable, shorten
 
 _MOST_POSSIBLE = 5  # places of one bug; the likely ones are all shown
+_LONGEST_NAMES = 200
 
 
 def as_text(scan: Scan, *, every_place: bool) -> str:
-    groups: dict[tuple[str, ...], list[Finding]] = defaultdict(list)
+    groups: dict[tuple[object, ...], list[Finding]] = defaultdict(list)
     for finding in scan.findings:
-        concern = finding.concern
-        alike = (concern.change,) if concern.is_of_a_case else _course(concern)
-        groups[concern.case.name, concern.title, *alike].append(finding)
+        if every_place or not (finding.problem.is_relief or finding.place.is_rare):
+            groups[finding.problem.bug, finding.problem.is_relief].append(finding)
     blocks = []
-    for heading, section in groupby(groups.values(), lambda group: _heading(group[0].concern)):
+    for heading, section in groupby(groups.values(), lambda group: _heading(group[0])):
         blocks.append(f"{heading}\n{'-' * len(heading)}")
         blocks += ("\n".join(_paragraph(group, every_place)) for group in section)
-    return printable("\n\n".join([*blocks, "\n".join([_totals(scan), *notes(scan)])]))
+    ending = [_totals(scan), *([] if every_place else _left_out(scan)), *notes(scan)]
+    return printable("\n\n".join([*blocks, "\n".join(ending)]))
 
 
 def notes(scan: Scan) -> list[str]:
@@ -43,7 +46,10 @@ def notes(scan: Scan) -> list[str]:
         f"{release} was not measured for {count(number, 'case')}, so a bug there may be missed."
         for release, number in sorted(scan.unmeasured.items())
     )
+    if query.device in scan.unused:
+        found.append(f"The project says that it does not use {query.device}. Check --device.")
     if query.new:
+        found += why_not_compared(query.old.listed, query.new.listed)
         found.append("Bugs that both releases have are left out. Scan without --to for those.")
     if BY_NAME[query.device].is_gpu:
         found.append("Bugs of the CPU's kernels, and variants with no CUDA record, are left out.")
@@ -58,54 +64,87 @@ def notes(scan: Scan) -> list[str]:
     return found + scan.bad_comments
 
 
-def _course(concern: Concern) -> tuple[str, str]:
-    return concern.symptom, concern.releases
+def _course(problem: Problem) -> tuple[str, str]:
+    return problem.symptom, problem.releases
 
 
-def _heading(concern: Concern) -> str:
-    if concern.change == "lost":
-        return "Silent bugs that you lose" if concern.is_silent else "Other bugs that you lose"
-    if concern.change:
-        return "Silent changes and new bugs" if concern.is_silent else "Other changes and new bugs"
-    return "Silent wrong results" if concern.is_silent else "Errors and crashes"
+def _heading(first: Finding) -> str:
+    problem = first.problem
+    if problem.is_relief:
+        return "Silent bugs that you lose" if problem.is_silent else "Other bugs that you lose"
+    if first.will_break:
+        return "What will break"
+    if problem.change:
+        return "Silent changes and new bugs" if problem.is_silent else "What may break"
+    return "Silent wrong results" if problem.is_silent else "Errors and crashes"
 
 
 def _paragraph(findings: Sequence[Finding], every_place: bool) -> Iterator[str]:
-    concern = findings[0].concern
+    problem = findings[0].problem
     likely = [finding for finding in findings if finding.is_likely]
     possible = [finding for finding in findings if not finding.is_likely]
     limit = len(possible) if every_place else _MOST_POSSIBLE
-    yield f"{concern.title} [{concern.name}]"
-    yield f"  Symptom   {concern.symptom}"
-    yield f"  Releases  {concern.releases}"
-    if concern.change != "lost":
-        yield f"  Remedy    {concern.remedy}"
-    if doubts := dict.fromkeys(finding.doubt for finding in possible[:limit]):
+    yield f"{problem.title} [{problem.name}]"
+    yield f"  Symptom   {problem.symptom}"
+    yield f"  Releases  {problem.releases}"
+    if not problem.is_relief:
+        yield f"  Remedy    {problem.remedy}"
+    yield from (_line(finding, problem) for finding in likely)
+    if doubts := dict.fromkeys(finding.place.doubt for finding in possible[:limit]):
         yield f"  Only if   {'; or '.join(doubts)}"
-    for finding in (*likely, *possible[:limit]):
-        place = f"{finding.file}:{place_in_file(finding.cell, finding.line)}"
-        unseen = f", if `{finding.unseen}`" if finding.unseen else ""
-        course = _course(finding.concern)
-        apart = "" if course == _course(concern) else f" ({': '.join(course)})"
-        yield f"  {place}: {finding.confidence}: {finding.api}{unseen}{apart}"
+    yield from (_line(finding, problem) for finding in possible[:limit])
     if rest := possible[limit:]:
         files = count(len({finding.file for finding in rest}), "file")
         yield f"  and {len(rest)} more possible in {files}, which --all lists"
 
 
+def _line(finding: Finding, above: Problem) -> str:
+    place = finding.place
+    text = f"  {finding.file}:{place_in_file(place.cell, place.line)}: {finding.confidence}: "
+    text += f"{place.api}, if `{place.unseen}`" if place.unseen else place.api
+    if finding.will_break and place.is_at_import and not place.cell:
+        text += ", as soon as the file is run or imported"
+    if _course(finding.problem) != _course(above):
+        text += f" ({': '.join(_course(finding.problem))})"
+    return text
+
+
 def _totals(scan: Scan) -> str:
     query = scan.query
     releases = " to ".join(str(side.asked) for side in query.sides)
-    likely = sum(finding.is_likely for finding in scan.findings)
-    found = f"{likely} likely and {count(len(scan.findings) - likely, 'possible finding')}"
-    parts = [f"{found if scan.findings else 'no findings'} in {count(scan.scanned, 'file')}"]
+    levels = Counter(each.level for each in scan.findings if not each.problem.is_relief)
+    found = f"{levels['likely']} likely and {count(levels['possible'], 'possible finding')}"
+    if not levels["likely"] and not levels["possible"]:
+        found = "nothing to change" if scan.findings else "no findings"
+    parts = [f"{found} in {count(scan.scanned, 'file')}"]
     if scan.silenced:
         parts.append(f"{scan.silenced} silenced")
+    if scan.ruled_out:
+        parts.append(f"{scan.ruled_out} ruled out by what you do not use")
     if scan.excluded:
         parts.append(f"{count(scan.excluded, 'file')} excluded")
     if unread := {error.path for error in scan.unread}:
         parts.append(f"{count(len(unread), 'file')} could not be read in full")
     return f"torch {releases} on {query.device}: {'; '.join(parts)}."
+
+
+def _left_out(scan: Scan) -> Iterator[str]:
+    """The findings that only --all prints."""
+    ended = [each for each in scan.findings if each.problem.is_relief]
+    rare = [each for each in scan.findings if each.place.is_rare and not each.problem.is_relief]
+    if rare:
+        names = dict.fromkeys(CheckId.named(each.problem.name).case for each in rare)
+        yield (
+            f"Only with rare values, such as a NaN or an empty tensor: {_how_many(rare)} "
+            f"({shorten(', '.join(names), _LONGEST_NAMES)}). --all lists them."
+        )
+    if ended:
+        yield f"Ended by the move: {_how_many(ended)}. --all lists them."
+
+
+def _how_many(findings: Sequence[Finding]) -> str:
+    bugs = {finding.problem.bug for finding in findings}
+    return f"{count(len(bugs), 'bug')} in {count(len(findings), 'place')}"
 
 
 def as_json(scan: Scan) -> dict[str, Any]:
@@ -118,6 +157,7 @@ def as_json(scan: Scan) -> dict[str, Any]:
         "scanned": scan.scanned,
         "excluded": scan.excluded,
         "silenced": scan.silenced,
+        "ruled_out": scan.ruled_out,
         "unread": [
             {"file": shown(error.path), "line": error.line, "problem": error.problem}
             for error in scan.unread
@@ -128,7 +168,7 @@ def as_json(scan: Scan) -> dict[str, Any]:
 
 
 def as_sarif(scan: Scan, version: str) -> dict[str, Any]:
-    rules = {finding.concern.name: finding.concern for finding in scan.findings}
+    rules = {finding.problem.name: finding.problem for finding in scan.findings}
     problems = [
         {
             "level": "error",
@@ -149,49 +189,51 @@ def as_sarif(scan: Scan, version: str) -> dict[str, Any]:
 
 
 def _finding(finding: Finding) -> dict[str, Any]:
-    concern = finding.concern
+    problem = finding.problem
     return {
-        "case": concern.name,
-        "variant": concern.variant.name if concern.variant else None,
+        "case": problem.name,
+        "variant": problem.variant.name if problem.variant else None,
         "file": finding.file,
-        "cell": finding.cell,
-        "line": finding.line,
+        "cell": finding.place.cell,
+        "line": finding.place.line,
         "confidence": finding.confidence,
+        "rare": finding.place.is_rare,
+        "breaks": finding.will_break,
         "depends_on": finding.depends_on or None,
-        "api": finding.api,
-        "title": concern.title,
-        "change": concern.change or None,
-        "silent": concern.is_silent,
-        "symptom": concern.symptom,
-        "releases": concern.releases,
-        "remedy": concern.remedy,
+        "api": finding.place.api,
+        "title": problem.title,
+        "change": problem.change or None,
+        "silent": problem.is_silent,
+        "symptom": problem.symptom,
+        "releases": problem.releases,
+        "remedy": problem.remedy,
     }
 
 
-def _rule(concern: Concern) -> dict[str, Any]:
+def _rule(problem: Problem) -> dict[str, Any]:
     rule = {
-        "id": concern.name,
-        "shortDescription": {"text": concern.title},
-        "fullDescription": {"text": concern.case.explanation},
-        "help": {"text": concern.remedy},
+        "id": problem.name,
+        "shortDescription": {"text": problem.title},
+        "fullDescription": {"text": problem.explanation},
+        "help": {"text": problem.remedy},
     }
-    return rule | ({"helpUri": quote(concern.link, safe=":/?#&=%+")} if concern.link else {})
+    return rule | ({"helpUri": quote(problem.link, safe=":/?#&=%+")} if problem.link else {})
 
 
 def _result(finding: Finding) -> dict[str, Any]:
-    concern = finding.concern
-    parts = [f"{concern.title}.", f"Symptom: {concern.symptom}.", f"Releases: {concern.releases}."]
-    if finding.doubt:
+    problem = finding.problem
+    parts = [f"{problem.title}.", f"Symptom: {problem.symptom}.", f"Releases: {problem.releases}."]
+    if not finding.is_likely:
         parts.append(f"Only if {finding.depends_on}.")
-    if finding.cell:
-        parts.insert(0, f"Cell {finding.cell}, line {finding.line}:")
+    if finding.place.cell:
+        parts.insert(0, f"Cell {finding.place.cell}, line {finding.place.line}:")
     level = "error" if finding.is_likely else "warning"
     return {
-        "ruleId": concern.name,
-        "level": "note" if concern.change == "lost" else level,
-        "message": _message(" ".join([*parts, concern.remedy])),
+        "ruleId": problem.name,
+        "level": "note" if problem.is_relief or finding.place.is_rare else level,
+        "message": _message(" ".join([*parts, problem.remedy])),
         # A line of a cell is no line of the notebook's file.
-        "locations": [_location(finding.file, 1 if finding.cell else finding.line)],
+        "locations": [_location(finding.file, 1 if finding.place.cell else finding.place.line)],
         "properties": {"confidence": finding.confidence},
     }
 

@@ -10,6 +10,7 @@ from torchcases.scan.values import (
     UNKNOWN,
     Imported,
     Instance,
+    Returned,
     Tensor,
     Use,
     Value,
@@ -60,7 +61,7 @@ def result_of(use: Use) -> Value:
     takes_a_tensor = parameters().get(use.api, ())[:1] == ("input",)
     if namespace in _COMPUTING or namespace == TENSOR or takes_a_tensor:
         return PLAIN if _GIVES_NO_TENSOR.fullmatch(name) else Tensor(_dtype(use, name), use)
-    return UNKNOWN
+    return Returned(use=use)
 
 
 def _dtype(use: Use, name: str) -> str:

@@ -11,6 +11,7 @@ from pathlib import Path
 from torchcases.errors import suggest
 from torchcases.model.case import CheckId
 from torchcases.model.table import Table
+from torchcases.scan.features import FEATURES
 from torchcases.scan.sources import Source, place_in_file
 from torchcases.util.files import decode_loosely, read_bytes
 
@@ -28,6 +29,7 @@ class ScanSettings:
     exclude: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     per_file: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    unused: tuple[str, ...] = ()  # features
 
     def excludes(self, path: Path) -> bool:
         return any(self._covers(pattern, path) for pattern in self.exclude)
@@ -71,14 +73,13 @@ class ScanSettingsFinder:
                 return None
             table = table.table(key, "{ ... }")
         table = Table(table.data, path, text, (_SECTION, 0))
-        table.allow(["exclude", "ignore", "per-file-ignores"])
+        table.allow(["exclude", "ignore", "per-file-ignores", "unused"])
         per_file = {}
         if "per-file-ignores" in table.data:
             files = table.table("per-file-ignores", '{ "train.py" = ["clamp_grad_boundary"] }')
             per_file = {pattern: self._names(files, pattern) for pattern in files.data}
-        return ScanSettings(
-            path.parent, table.strings("exclude"), self._names(table, "ignore"), per_file
-        )
+        exclude, unused = table.strings("exclude"), table.strings("unused", FEATURES)
+        return ScanSettings(path.parent, exclude, self._names(table, "ignore"), per_file, unused)
 
     def _names(self, table: Table, key: str) -> tuple[str, ...]:
         for name in table.strings(key):

@@ -2,12 +2,14 @@
 
 import ast
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from torchcases.scan.apis import is_torch
+from torchcases.scan.apis import is_torch, public_path
 from torchcases.scan.calls import imported
 from torchcases.scan.expressions import OPERATORS, Expressions, item_of
-from torchcases.scan.scopes import Scope
+from torchcases.scan.scopes import Bindings, Scope
+from torchcases.scan.surroundings import ANY_ERROR, Presence, Surroundings
 from torchcases.scan.values import (
     PLAIN,
     UNKNOWN,
@@ -21,47 +23,50 @@ from torchcases.scan.values import (
     Use,
     Value,
     either,
+    errors_if_missing,
     options,
 )
 
 Block = Sequence[ast.stmt]
 Function = ast.FunctionDef | ast.AsyncFunctionDef
+_OF_A_MISSING_NAME = frozenset({"AttributeError", "ImportError", "ModuleNotFoundError"})
 _MOST_ANCESTORS = 16  # whose attributes are looked up
 
 
 class Usage(NamedTuple):
     uses: list[Use]
     names: set[str]  # all that the file imports, mentions or uses
+    mentions: list[Use]  # each reading of an attribute of torch's, as it is spelt
+    probed: set[str]  # names of torch's that the file tests for, or sets itself
 
 
 def find_uses(module: Block) -> Usage:
     reader = _Statements()
     reader.block(module)
     while reader.postponed:
-        reader.scope, read = reader.postponed.popleft()
+        reader.scope, reader.calls.around, read = reader.postponed.popleft()
         read()
-    return Usage(reader.calls.uses(), reader.calls.names)
+    calls = reader.calls
+    return Usage(calls.uses(), calls.names, calls.mentions, calls.probed)
 
 
 class _Statements(Expressions):
     def block(self, statements: Block) -> None:
-        for statement in statements:
-            self._statement(statement)
+        with self.within(self.calls.around):  # which an early exit changes for the rest
+            for statement in statements:
+                self._statement(statement)
 
     def _statement(self, node: ast.stmt) -> None:
         match node:
             case ast.Assign(targets, source):
                 is_local = isinstance(targets[0], ast.Name) and not self.scope.is_class_body
-                value = self.value(source) if is_local else self.handed_on(source)
+                value = self.inquired(source) if is_local else self.handed_on(source)
                 for target in targets:
                     self.assign(target, value)
             case ast.Expr():
                 self.value(node.value)
             case ast.If():
-                self.value(node.test)
-                # A branch that tests a constant may never run with the value that it has here.
-                self._doubt(_tested_in(node.test))
-                self._branches([node.body, node.orelse])
+                self._if(node)
             case ast.Return(ast.expr() as result):
                 self.handed_on(result)
             case ast.FunctionDef() | ast.AsyncFunctionDef():
@@ -84,15 +89,9 @@ class _Statements(Expressions):
                 self.value(node.test)
                 self._loop(node)
             case ast.With() | ast.AsyncWith():
-                for item in node.items:
-                    self.value(item.context_expr)
-                    if item.optional_vars:
-                        self.assign(item.optional_vars, UNKNOWN)
-                self.block(node.body)
+                self._with(node)
             case ast.Try() | ast.TryStar():
-                self._forget([handler.name for handler in node.handlers])
-                self._branches([node.body + node.orelse, *(each.body for each in node.handlers)])
-                self.block(node.finalbody)
+                self._try(node)
             case ast.Match():
                 self._match(node)
             case ast.Import() | ast.ImportFrom():
@@ -115,14 +114,74 @@ class _Statements(Expressions):
             if isinstance(value := self.scope.look_up(name), Literal):
                 self.scope.bind(name, either(value, UNKNOWN))
 
-    def _branches(self, blocks: Sequence[Block]) -> None:
-        before, ends = self.scope.names, []
-        for block in blocks:
-            self.scope.names = dict(before)
+    def _branch(self, block: Block, around: Surroundings, before: Bindings) -> list[Bindings]:
+        """The names with which the code after it is reached, if it is."""
+        self.scope.names = dict(before)
+        with self.within(around):
             self.block(block)
-            if not (block and isinstance(block[-1], ast.Return | ast.Raise)):
-                ends.append(self.scope.names)
+        return [] if _leaves(block) else [self.scope.names]
+
+    def _branches(self, blocks: Sequence[Block], arounds: Sequence[Surroundings] = ()) -> None:
+        before, ends = self.scope.names, []
+        unconditional = [self.calls.around.given((), is_of_version=False) for _ in blocks]
+        for block, around in zip(blocks, arounds or unconditional, strict=True):
+            ends += self._branch(block, around, before)
         self.scope.merge(ends or [before])
+
+    def _if(self, node: ast.If) -> None:
+        test = self.inquired(node.test)
+        if_true, if_false = self.branches_of(test)
+        # A branch that tests a constant may never run with the value that it has here.
+        self._doubt(_tested_in(node.test))
+        self._branches([node.body, node.orelse], [if_true, if_false])
+        # Code that raises for the wrong version still runs on, and breaks, on a right one.
+        if node.body and isinstance(node.body[-1], ast.Return | ast.Continue):
+            self.calls.around = if_false
+
+    def _with(self, node: ast.With | ast.AsyncWith) -> None:
+        around = self.calls.around
+        for item in node.items:
+            self.value(manager := item.context_expr)
+            if item.optional_vars:
+                self.assign(item.optional_vars, UNKNOWN)
+            around = replace(around, managers=around.managers + self._manager(manager))
+            if around.managers[-1:] == ("contextlib.suppress",) and isinstance(manager, ast.Call):
+                around = replace(around, caught=around.caught + _error_names(manager.args))
+        with self.within(around):
+            self.block(node.body)
+
+    def _manager(self, node: ast.expr) -> tuple[str, ...]:
+        """The API that a `with` or a decorator calls, without reading the expression again."""
+        attributes: list[str] = []
+        part = node.func if isinstance(node, ast.Call) else node
+        while isinstance(part, ast.Attribute):
+            attributes.insert(0, part.attr)
+            part = part.value
+        root = self.scope.look_up(part.id) if isinstance(part, ast.Name) else UNKNOWN
+        if not isinstance(root, Imported):
+            return ()
+        return (public_path(".".join([root.path, *attributes])),)
+
+    def _try(self, node: ast.Try | ast.TryStar) -> None:
+        self._forget([handler.name for handler in node.handlers])
+        outer, before, mentioned = self.calls.around, self.scope.names, len(self.calls.mentions)
+        handled = (each for each in node.handlers if not isinstance(each.body[-1], ast.Raise))
+        caught = _error_names([each.type for each in handled])
+        ends = self._branch(node.body, replace(outer, caught=outer.caught + caught), before)
+        mentions = self.calls.mentions[mentioned:]
+        tried = tuple(each.api.removeprefix("import ") for each in mentions)
+        for path, mention in zip(tried, mentions, strict=True):
+            if not set(caught).isdisjoint(errors_if_missing(mention)):
+                self.calls.probed.add(path)
+        if ends and node.orelse:
+            worked = outer.given((Presence(tried, True),), is_of_version=False)
+            ends = self._branch(node.orelse, worked if caught else outer, ends[0])
+        for handler in node.handlers:
+            is_fallback = tried and _OF_A_MISSING_NAME.issuperset(_error_names([handler.type]))
+            presences = (Presence(tried, False),) if is_fallback else ()
+            ends += self._branch(handler.body, outer.given(presences, is_of_version=False), before)
+        self.scope.merge(ends or [before])
+        self.block(node.finalbody)
 
     def _loop(self, node: ast.For | ast.AsyncFor | ast.While) -> None:
         # From the second round on, a constant may hold what the body has assigned to it.
@@ -141,7 +200,7 @@ class _Statements(Expressions):
 
     def _import(self, node: ast.Import | ast.ImportFrom) -> None:
         for path in filter(is_torch, _imported_by(node)):
-            self.calls.record(f"import {path}", Arguments(), node)
+            self.calls.mentions.append(self.calls.record(f"import {path}", Arguments(), node))
         for alias in node.names:
             name, path = alias.asname or alias.name, alias.name
             if isinstance(node, ast.ImportFrom):
@@ -177,7 +236,22 @@ class _Statements(Expressions):
             elif first and Imported("builtins.staticmethod") not in decorators:
                 scope.bind(first[0].arg, Instance(own.base, own_class=own))
         self.scope.bind(node.name, PLAIN)
-        self.postponed.append((scope, lambda: self.block(node.body)))
+        if "__future__.annotations" not in self.calls.names:
+            parameters = (each for each in ast.walk(node.args) if isinstance(each, ast.arg))
+            for annotation in filter(None, [*(p.annotation for p in parameters), node.returns]):
+                self._mention_all(annotation)
+        managers = tuple(path for each in node.decorator_list for path in self._manager(each))
+        around = self.calls.around.for_function(managers)
+        self.postponed.append((scope, around, lambda: self.block(node.body)))
+
+    def _mention_all(self, annotation: ast.expr) -> None:
+        """A type's subscripts and `|` are no operators of tensors, so only its names are read."""
+        if isinstance(annotation, ast.Attribute):
+            self.value(annotation)
+            return
+        for child in ast.iter_child_nodes(annotation):
+            if isinstance(child, ast.expr):
+                self._mention_all(child)
 
     def _class(self, node: ast.ClassDef) -> None:
         for decorator in node.decorator_list:
@@ -195,6 +269,17 @@ class _Statements(Expressions):
             self.calls.record(f"class {own.base}", Arguments(keywords=members), node)
             if "__init__" not in own.members:
                 self.calls.record(own.base, UNSEEN, node)
+
+
+def _leaves(block: Block) -> bool:
+    return bool(block) and isinstance(block[-1], ast.Return | ast.Raise)
+
+
+def _error_names(types: Sequence[ast.expr | None]) -> tuple[str, ...]:
+    """Of an `except` or a `suppress`, without their modules."""
+    parts = (part for each in types for part in getattr(each, "elts", [each]))
+    names = (ast.unparse(part).rpartition(".")[2] if part else ANY_ERROR for part in parts)
+    return tuple(ANY_ERROR if name == "Exception" else name for name in names)
 
 
 def _module_of(node: ast.ImportFrom) -> str:

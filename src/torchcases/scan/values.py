@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import ChainMap
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from torchcases.scan.apis import is_torch, position_of
+from torchcases.scan.surroundings import Presence, Surroundings
 
 _MOST_OPTIONS = 8
 
@@ -18,6 +19,23 @@ class Value:
 class Unknown(Value):
     name: str = ""  # of the variable that holds it
     dtype: str = ""  # which it has if it is a tensor
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class Returned(Unknown):
+    """What a call of torch's gave, or an item of that."""
+
+    use: Use
+    is_item: bool = False
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class Inquiry(Unknown):
+    """The answer to a question about the installed torch."""
+
+    if_true: tuple[Presence, ...] = ()
+    if_false: tuple[Presence, ...] = ()
+    is_of_version: bool = False
 
 
 @dataclass(slots=True, eq=False)
@@ -51,6 +69,7 @@ class Keywords(Value):
 class Imported(Value):
     path: str
     is_sure: bool = True  # False for a customary name, such as F, that was never seen imported
+    written: str = field(default="", compare=False)  # the path before it was made the public one
 
 
 @dataclass(slots=True, eq=False)
@@ -131,6 +150,17 @@ UNSEEN = Arguments(has_more_positional=True, has_more_keywords=True)
 
 
 @dataclass(slots=True, eq=False)
+class Treatment:
+    """What the code does with a value."""
+
+    names: set[str] = field(default_factory=set)  # of the variables that hold it
+    attributes: set[str] = field(default_factory=set)
+    passed_to: set[str] = field(default_factory=set)  # each a full name, or `*.method`
+    is_called: bool = False
+    is_indexed: bool = False
+
+
+@dataclass(slots=True, eq=False)
 class Use:
     """One place where the code calls an API, or hands it on to be called."""
 
@@ -140,6 +170,10 @@ class Use:
     lines: tuple[int, int]  # the first and the last of the whole expression
     receiver: Value = NONE
     is_sure: bool = True  # False where the API is a guess from a name
+    written: str = ""  # the API as the code spells it, where it does
+    around: Surroundings = field(default_factory=Surroundings)
+    whole: Treatment = field(default_factory=Treatment)  # of its result
+    items: Treatment = field(default_factory=Treatment)  # of its result's items, at any depth
 
     def argument(self, name: str) -> Value:
         """None where it is left at its default."""
@@ -149,6 +183,12 @@ class Use:
         position = position_of(self.api, name)
         value = NONE if position is None else given.at(position)
         return UNKNOWN if value is NONE and given.has_more_keywords else value
+
+
+def errors_if_missing(mention: Use) -> tuple[str, ...]:
+    if mention.api.startswith("import "):
+        return "ImportError", "ModuleNotFoundError"
+    return ("AttributeError",)
 
 
 def options(value: Value) -> tuple[Value, ...]:
@@ -170,11 +210,24 @@ def either(*values: Value) -> Value:
     return Either(tuple(found))
 
 
+def treatments(value: Value) -> list[Treatment]:
+    """Where to note what is done with `value`, for each call whose result it may be."""
+    found = []
+    for option in options(value):
+        if isinstance(option, Returned):
+            found.append(option.use.items if option.is_item else option.use.whole)
+        elif isinstance(option, Tensor) and option.made_by:
+            found.append(option.made_by.whole)
+    return found
+
+
 def named(value: Value, name: str) -> Value:
     """`value`, as held by a variable. Two reads of that variable give the same object."""
+    for treatment in treatments(value):
+        treatment.names.add(name)
     match value:
         case Unknown():
-            return Unknown(name, value.dtype)
+            return replace(value, name=name)
         case Tensor(name="") | Instance(name=""):
             value.name = name
     return value

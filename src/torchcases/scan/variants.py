@@ -3,6 +3,7 @@
 import ast
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 
 from torchcases.diff.changes import Change, variant_change
@@ -46,13 +47,15 @@ def variant_concerns(
             name=case.name if case else variant.name,
             case=case or question.case,
             title=squeeze(ruling.text if ruling else question.case.title),
+            explanation=(case or question.case).explanation,
             change=change.direction,
             is_silent=change.silent,
             symptom=symptom,
             releases=releases if ruling else f"{releases} (not triaged)",
             remedy=case.remedy if case else own.remedy or "No workaround is known.",
             link=ruling.link if ruling and ruling.link != NO_REPORT else "",
-            triggers=(trigger,),
+            is_relief=change.direction == "lost",
+            triggers=(replace(trigger, needs=(*trigger.needs, frozenset([query.device]))),),
             variant=variant,
         )
 
@@ -88,7 +91,9 @@ def _trigger(
     doubt = doubts[-1] if doubts else "the values are like those of the variant"
     # Arguments of its own may be ones that the case's triggers leave out.
     apis = tuple(each for each in (name, *siblings) if demands or each not in covered)
-    return Trigger(apis, (*conditions, *demands), doubt)
+    needs = tuple(each for limit in applying for each in limit.needs)
+    is_rare = any(limit.is_rare for limit in applying)
+    return Trigger(apis, (*conditions, *demands), doubt, needs, is_rare)
 
 
 def _demands(api: str, arguments: str) -> Iterator[str]:

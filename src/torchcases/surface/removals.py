@@ -25,8 +25,17 @@ class Removal:
         return f"{self.path}({self.keyword}=)" if self.keyword else self.path
 
 
+def why_not_compared(old: TorchVersion, new: TorchVersion) -> list[str]:
+    """A project's own matrix may list a release that the table lacks."""
+    return [
+        f"The names of torch {each} are not known, so removed ones were not looked for."
+        for each in dict.fromkeys((old, new))
+        if surface().stand_in(each) is None
+    ]
+
+
 def removed_name(path: str, old: TorchVersion, new: TorchVersion) -> Removal | None:
-    """`old` and `new` are listed releases, in either order."""
+    """`old` and `new` are releases of the table, in either order."""
     name = surface().get(path)
     if name and name.is_in(old) and name.is_in(new) is False:
         return Removal(path, only_raises=new in name.raises)

@@ -67,6 +67,17 @@ class Surface:
             self._names[path] = self._parse(path, line)
         return self._names.get(path)
 
+    def stand_in(self, version: TorchVersion) -> TorchVersion | None:
+        """The table's release of that minor."""
+        return next((each for each in self.releases if each.minor == version.minor), None)
+
+    def has_attribute(self, path: str, release: TorchVersion) -> bool | None:
+        """What `hasattr` would say. None where it is not known."""
+        if path == "torch":
+            return True
+        name = self.get(path)
+        return None if name is None else release in name.raises or name.is_in(release)
+
     def members(self, owner: str) -> list[Name]:
         """Of a module or a class, on any release."""
         return list(filter(None, (self.get(f"{owner}.{n}") for n in self._lines.get(owner, ()))))
