@@ -1,4 +1,5 @@
-# The cases on the newest torch nightly, and two hunts against the newest release. See docs/nightlies.md.
+# The cases on the newest torch nightly, its lost names, and two hunts against the newest release.
+# See docs/nightlies.md.
 # No pull request starts this workflow, so none can reach a GPU runner.
 name: Nightly
 
@@ -45,6 +46,14 @@ jobs:
         with:
           name: results-${{ env.DEVICE }}
           path: results
+          overwrite: true
+      - if: ${{ !cancelled() }}
+        run: python -m torchcases.ci names nightly --device "$DEVICE" --json names/tonight.json
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+        with:
+          name: names-${{ env.DEVICE }}
+          path: names
           overwrite: true
 
   # Without a runner this is skipped, and the report's first line says so.
@@ -182,9 +191,14 @@ jobs:
           pattern: hunts-${{ env.DEVICE }}-*
           merge-multiple: true
           path: hunts
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        with:
+          pattern: names-${{ env.DEVICE }}
+          merge-multiple: true
+          path: names
       - *previous
       - *baseline
-      - run: python -m torchcases.ci report nightly --device "$DEVICE" --hunts hunts ${SIDE_BRANCH:+--no-issue}
+      - run: python -m torchcases.ci report nightly --device "$DEVICE" --hunts hunts --names names/tonight.json ${SIDE_BRANCH:+--no-issue}
         env:
           GITHUB_TOKEN: ${{ github.token }}
           GPU_RUNNER: ${{ vars.GPU_RUNNER }}

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -133,3 +134,38 @@ def test_markdown_keeps_a_title_as_text(diff, root):
 )
 def test_a_release_that_nothing_is_known_of_is_refused(diff, release, cause):
     assert cause in diff("2.4", release, code=2)
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_removed_names_and_parameters_are_listed_on_every_device(diff, root, device):
+    write_case(root, "meant", timeline=timeline("1.0.1 ok"), kind="behaviour-change")
+    removed = diff("2.4", "2.16", "--device", device, "--json")["removed"]
+    assert {"name": "torch.jit.script", "parameter": None, "only_raises": False} in removed
+    assert {"name": "torch.qr", "parameter": None, "only_raises": True} in removed
+    assert {"name": "torch.zeros", "parameter": "names", "only_raises": False} in removed
+
+
+def test_what_breaks_is_printed_first_and_what_needs_no_action_last(diff, root):
+    write_case(root, "gone", timeline=timeline("1.0.1 ok, 2.6.0 error"), kind="behaviour-change")
+    headings = re.findall(r"^(.*) \(\d+\)\n-", diff("2.4", "2.8"), re.M)
+    assert headings == [
+        "Removed names and parameters",
+        "Code that worked, and now raises an error",
+        "Silent bugs that you gain",
+        "Results that change silently",
+        "Other bugs that you gain",
+        "Other behaviour that changes",
+        "Silent bugs that you lose",
+        "Cases that no longer apply",
+        "Other bugs that you lose",
+    ]
+
+
+def test_a_bug_that_you_lose_has_one_line(diff):
+    assert "\n\n- Something goes wrong [silent_goes]\n\n" in diff("2.4", "2.8")
+
+
+def test_a_bug_is_not_said_to_be_absent_before_its_first_report(diff, root):
+    write_case(root, "on_gpu", timeline=timeline("2.6.0 reported-bug", "cuda"))
+    text = diff("2.4", "2.8", "--device", "cuda")
+    assert "2.4.1    not known; it was first reported on 2.6.0" in text

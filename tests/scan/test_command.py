@@ -83,8 +83,8 @@ Something goes wrong [silent]
   Symptom   wrong result
   Releases  2.0.0 to 2.5.1; fixed in 2.6.0
   Remedy    `torchcases show silent` has a workaround.
-  Only if   `approximate` holds at run time
   a.py:5: likely: F.gelu
+  Only if   `approximate` holds at run time
   a.py:4: possible: F.gelu
 
 Errors and crashes

@@ -76,9 +76,11 @@ def test_busy_workers_end_with_the_scan(tmp_path, number):
     """The files are pipes that nobody writes to, so a worker that is left never ends."""
     for each in range(32):
         os.mkfifo(tmp_path / f"{each}.py")
-    program = "from torchcases.scan import findings; import pathlib\n"
-    program += "scanner = findings.FileScanner([], 'cpu', [])\n"
-    program += "findings._scan_each(scanner, [(p, set()) for p in pathlib.Path().iterdir()], 2)"
+    program = "from torchcases.scan import concerns, findings; import pathlib, torchcases.project\n"
+    program += "release = torchcases.project.Project().matrix.release_named('2.4')\n"
+    program += "scanner = findings.FileScanner([], concerns.Query(release, None, 'cpu'), [])\n"
+    program += "tasks = list(map(findings.FileTask, pathlib.Path().iterdir()))\n"
+    program += "findings._scan_each(scanner, tasks, 2)"
     env = {**os.environ, "PYTHONPATH": str(ROOT / "src")}
     process = subprocess.Popen(
         [sys.executable, "-c", program], cwd=tmp_path, env=env, stderr=subprocess.DEVNULL

@@ -10,7 +10,7 @@ from tests.support.cases import BUG, write_case
 from tests.support.project import cases_in
 from torchcases import load_case
 from torchcases.cli import main
-from torchcases.draft.triggers import draft_triggers
+from torchcases.draft.triggers import DRAFT_DOUBT, draft_triggers
 from torchcases.lint.triggers import lint_triggers
 from torchcases.scan.triggers import parse_triggers
 
@@ -73,6 +73,9 @@ def test_a_case_need_not_have_triggers(tmp_path):
         ('api = "F.pad"\nwhen = "known()"', "must give known one argument"),
         ('api = "F.pad"\nwhen = "pad[-1]"', "may index only with a whole number"),
         ('api = "F.pad"\nremedy = "No."', "Move it to the top."),
+        ('api = "F.pad"\nneeds = "half or bfloat16"', ":3: needs cannot hold 'half'. Choose"),
+        ('api = "F.pad"\nrare = "yes"', ":3: rare is 'yes'. Write true or false"),
+        ('api = "F.pad"\nwhen = "result_is(\'dog\')"', "must give result_is one of"),
         ('when = "mode"', "api is missing"),
     ],
 )
@@ -108,11 +111,25 @@ def test_new_drafts_triggers_unless_the_user_is_at_fault(tmp_path, kind, is_draf
     assert (tmp_path / "pad" / "triggers.toml").exists() == is_drafted
 
 
-def test_a_draft_of_any_repro_of_the_corpus_passes_lint(tmp_path, corpus):
+def test_lint_refuses_the_draft(tmp_path):
+    (problem,) = problems(tmp_path, draft_triggers(REPRO))
+    assert "triggers.toml:1: this is still the draft" in problem
+
+
+def test_lint_refuses_the_draft_without_its_comment(tmp_path):
+    (problem,) = problems(tmp_path, draft_triggers(REPRO).partition("\n\n")[2])
+    assert "triggers.toml:4: depends_on is still the draft's" in problem
+
+
+def finished(draft):
+    return draft.partition("\n\n")[2].replace(DRAFT_DOUBT, "the input is long")
+
+
+def test_a_finished_draft_of_any_repro_of_the_corpus_passes_lint(tmp_path, corpus):
     found = []
     for case in corpus:
         folder = write_case(tmp_path, case.name, repro=case.source("repro"), timeline=BUG)
-        (folder / "triggers.toml").write_text(draft_triggers(case.source("repro")))
+        (folder / "triggers.toml").write_text(finished(draft_triggers(case.source("repro"))))
         found += map(str, lint_triggers(load_case(folder)))
     assert found == []
 

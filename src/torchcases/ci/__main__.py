@@ -12,6 +12,7 @@ from torchcases.builds.targets import ReleaseTarget
 from torchcases.ci.github import Repository, variable
 from torchcases.ci.hunts import OPEN_FINDINGS, add_hunts
 from torchcases.ci.issue import update_issue
+from torchcases.ci.names import LOST_NAMES, add_lost_names, in_lines, lost_by, write_lost
 from torchcases.ci.plan import (
     WORKFLOWS,
     boundaries,
@@ -36,7 +37,7 @@ from torchcases.report.render import SUMMARY_LIMIT, as_markdown, as_text, headli
 from torchcases.report.upstream import upstream_reports, write_upstream
 from torchcases.running.summary import summarise
 from torchcases.util.files import write_text
-from torchcases.util.text import complain
+from torchcases.util.text import complain, printable
 from torchcases.variants.question import Variant
 
 _NO_GPU = "CUDA was not tested: set the repository variable GPU_RUNNER to a GPU runner's label."
@@ -79,6 +80,17 @@ def changed(args: argparse.Namespace) -> int:
     return finish(project.errors) or code
 
 
+def names(args: argparse.Namespace) -> int:
+    """List the public names and parameters that a build has lost since the newest release."""
+    engine = Engine(args.device, Settings())
+    with engine.acquire(engine.target(Project().matrix, args.build)) as build:
+        lost = lost_by(build)
+    if args.json:
+        write_lost(lost, args.json)
+    print(printable("\n".join(in_lines(lost))) or "No public name or parameter is lost.")
+    return Exit.OK
+
+
 def previous(args: argparse.Namespace) -> int:
     """Give the run that left the last baseline, if there is one."""
     suffix = f"-{CUDA.name}" if args.device == CUDA.name else ""
@@ -104,6 +116,10 @@ def report(args: argparse.Namespace) -> int:
         found.notes.append(_NO_GPU)
         print(f"::warning::{_NO_GPU}")
 
+    if args.names:
+        before, after = args.baseline.with_name(LOST_NAMES), args.out / LOST_NAMES
+        add_lost_names(found, args.names, before, after)
+
     reports = upstream_reports(found, project)
     if args.hunts:
         before, after = args.baseline.with_name(OPEN_FINDINGS), args.out / OPEN_FINDINGS
@@ -115,8 +131,8 @@ def report(args: argparse.Namespace) -> int:
     write_upstream(reports, args.out / "upstream")
     found.next_baseline.write(args.out / "baseline.json", short=True)
     if not args.no_issue:
-        names = ("GITHUB_SERVER_URL", "GITHUB_REPOSITORY", "GITHUB_RUN_ID")
-        run = "{}/{}/actions/runs/{}".format(*map(variable, names))
+        parts = ("GITHUB_SERVER_URL", "GITHUB_REPOSITORY", "GITHUB_RUN_ID")
+        run = "{}/{}/actions/runs/{}".format(*map(variable, parts))
         repository = Repository.from_environment()
         print(update_issue(repository, args.workflow, args.device, found, reports, run))
     return found.exit_code
@@ -147,18 +163,23 @@ def _append(name: str, text: str) -> None:
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m torchcases.ci", description=__doc__)
     steps = parser.add_subparsers(required=True, metavar="STEP")
-    for step in (plan, changed, previous, report):
+    for step in (plan, changed, names, previous, report):
         own = steps.add_parser(step.__name__, help=step.__doc__, description=step.__doc__)
         own.set_defaults(step=step)
         if step is changed:
             own.add_argument("base", metavar="COMMIT")
             add_cases_option(own.add_argument)
+        elif step is names:
+            own.add_argument("build", metavar="BUILD", help="nightly, a release or an interpreter")
+            own.add_argument("--device", choices=DEVICES, default=CPU.name, help="whose build")
+            own.add_argument("--json", type=Path, metavar="FILE", help="for `report --names`")
         elif step is not plan:
             own.add_argument("workflow", choices=WORKFLOWS)
             own.add_argument("--device", choices=DEVICES, required=True, help="whose jobs")
     add = own.add_argument
     add("--results", type=Path, default=Path("results"), metavar="DIR", help="the jobs' results")
     add("--hunts", type=Path, metavar="DIR", help="has fixed.json and tonight.json of `hunt`")
+    add("--names", type=Path, metavar="FILE", help="what the step `names` wrote")
     add("--baseline", type=Path, default=Path("previous/baseline.json"), metavar="FILE")
     add("--out", type=Path, default=Path("report"), metavar="DIR", help="where to write")
     add("--no-issue", action="store_true", help="leave the issue alone, as on a side branch")

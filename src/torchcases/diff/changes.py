@@ -11,6 +11,8 @@ from torchcases.model.matrix import AskedRelease
 from torchcases.model.timeline import Entry, Span, Timeline
 from torchcases.model.versions import TorchVersion
 from torchcases.project import Project
+from torchcases.surface.removals import Removal, removed_between
+from torchcases.surface.table import surface
 from torchcases.variants.question import Subject, Variant
 from torchcases.variants.triage import Ruling
 
@@ -43,6 +45,12 @@ class Change:
         return self.after.is_silent or (was_silent and self.after.outcomes == ("ok",))
 
     @property
+    def breaks(self) -> bool:
+        """It worked, and now raises an error, as torch means it to."""
+        outcomes = [span and span.outcomes for span in (self.before, self.after)]
+        return self.direction == "changed" and outcomes == [("ok",), ("raises",)]
+
+    @property
     def bug(self) -> Span | None:
         """The side on which torch is at fault, the new one first."""
         return next((span for span in (self.after, self.before) if span and span.bug), None)
@@ -70,6 +78,7 @@ class Comparison:
     gaps: tuple[Gap, ...]
     has_variants: bool
     variant_changes: tuple[Change, ...]
+    removals: tuple[Removal, ...] = ()  # of public names and parameters, on any device
 
     def variants_of(self, case: Case, direction: str) -> list[Change]:
         """The changes of the variants that gain or lose that case's bug."""
@@ -99,7 +108,10 @@ def compare_releases(
             f"{shown(project.root)}: no case has a {device} timeline for either release, so "
             "nothing was compared. Check --cases, --device and --tag."
         )
-    return comparison
+    before, after = (surface().stand_in(side.listed) for side in releases)
+    if tags or not before or not after:
+        return comparison
+    return replace(comparison, removals=tuple(removed_between(before, after)))
 
 
 def compare(

@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby
-from textwrap import indent
+from textwrap import fill, indent
 from typing import Any
 
 from torchcases.diff.changes import Change, Comparison
+from torchcases.diff.removals import by_package
 from torchcases.model.case import Case
 from torchcases.model.devices import BY_NAME
 from torchcases.model.matrix import AskedRelease
 from torchcases.model.timeline import Entry, Expected
+from torchcases.surface.removals import why_not_compared
 from torchcases.util.text import (
     count,
     markdown_block,
@@ -31,6 +32,10 @@ HEADINGS = {
     ("changed", False): "Other behaviour that changes",
     ("lost", False): "Other bugs that you lose",
 }
+_REMOVED = "Removed names and parameters"
+_BREAKS = "Code that worked, and now raises an error"
+_ENDED = "Cases that no longer apply"
+_WIDTH = 100
 _WORDS = {"ok": "works", "wrong": "wrong result", "crash": "crashes", "hang": "hangs"}
 _LONGEST_FIX = 10
 _MOST_APIS = 25
@@ -38,8 +43,12 @@ _MOST_APIS = 25
 
 def as_text(comparison: Comparison) -> str:
     blocks = ["\n".join([f"{_title(comparison)}: {_totals(comparison)}", *notes(comparison)])]
+    blocks += _removal_blocks(comparison, markdown=False)
     for heading, changes in _sections(comparison):
-        blocks.append(f"{heading}\n{'-' * len(heading)}")
+        blocks.append(_heading(heading, markdown=False))
+        if _needs_no_action(changes[0]):
+            blocks.append(_in_a_line_each(changes, comparison, markdown=False))
+            continue
         for change in changes:
             lines = [f"{name:<8} {text}" for name, text in _facts(change, comparison)]
             if _fix(change):
@@ -52,8 +61,12 @@ def as_text(comparison: Comparison) -> str:
 def as_markdown(comparison: Comparison) -> str:
     blocks = [f"# {_title(comparison)}", _totals(comparison)]
     blocks += map(markdown_text, notes(comparison))
+    blocks += _removal_blocks(comparison, markdown=True)
     for heading, changes in _sections(comparison):
-        blocks.append(f"## {heading}")
+        blocks.append(_heading(heading, markdown=True))
+        if _needs_no_action(changes[0]):
+            blocks.append(_in_a_line_each(changes, comparison, markdown=True))
+            continue
         for change in changes:
             facts = [f"- Case: {markdown_code(change.subject.name)}"]
             facts += [f"- {name}: {markdown_text(t)}" for name, t in _facts(change, comparison)]
@@ -78,6 +91,10 @@ def as_json(comparison: Comparison) -> dict[str, Any]:
                 "doubtful": [case.name for case in gap.doubtful],
             }
             for gap in comparison.gaps
+        ],
+        "removed": [
+            {"name": each.path, "parameter": each.keyword or None, "only_raises": each.only_raises}
+            for each in comparison.removals
         ],
         "changes": [
             {
@@ -126,6 +143,7 @@ def notes(comparison: Comparison) -> list[str]:
             )
     if found and comparison.old.listed == comparison.new.listed:
         found.append("Where both rest on one measurement, a change between them cannot show.")
+    found += why_not_compared(comparison.old.listed, comparison.new.listed)
     if BY_NAME[comparison.device].borrows:
         found.append(
             "What torch means to do is taken from the CPU where CUDA was not measured. Bugs that "
@@ -141,26 +159,78 @@ def _title(comparison: Comparison) -> str:
 def _totals(comparison: Comparison) -> str:
     found = [change.direction for change in comparison.changes]
     among = f"among {count(comparison.compared, 'case')}"
-    if not found:
-        return f"No change {among}."
-    text = (
-        f"{count(found.count('gained'), 'bug')} gained, {found.count('lost')} lost and "
-        f"{count(found.count('changed'), 'other change')}, {among}."
-    )
+    text = f"No change {among}."
+    if found:
+        text = (
+            f"{count(found.count('gained'), 'bug')} gained, {found.count('lost')} lost and "
+            f"{count(found.count('changed'), 'other change')}, {among}."
+        )
+    if removals := comparison.removals:
+        text += f" Public names and parameters removed: {len(removals)}."
     if reworded := found.count("reworded"):
         text += f" Left out: {count(reworded, 'reworded message')}."
     return text
 
 
+def _heading(text: str, *, markdown: bool) -> str:
+    return f"## {text}" if markdown else f"{text}\n{'-' * len(text)}"
+
+
+def _removal_blocks(comparison: Comparison, *, markdown: bool) -> Iterator[str]:
+    if not comparison.removals:
+        return
+    code = markdown_code if markdown else str
+    lines = []
+    for package, (names, more) in by_package(comparison.removals).items():
+        rest = f", and {more} more, which --json lists" if more else ""
+        line = f"- {code(package)}: {', '.join(map(code, names))}{rest}"
+        wrapped = fill(line, _WIDTH, subsequent_indent="    ", break_long_words=False)
+        lines.append(line if markdown else wrapped)
+    yield _heading(f"{_REMOVED} ({len(comparison.removals)})", markdown=markdown)
+    yield "\n".join(lines)
+    flags = f"--torch {comparison.old.asked} --to {comparison.new.asked}"
+    yield f"`torchcases scan . {flags}` finds those that your code uses."
+
+
 def _sections(comparison: Comparison) -> Iterator[tuple[str, list[Change]]]:
+    """What breaks comes first, and what needs no action comes last."""
     shown = (change for change in comparison.changes if change.direction != "reworded")
-    for key, group in groupby(shown, lambda change: (change.direction, change.silent)):
-        changes = list(group)
-        yield f"{HEADINGS[key]} ({len(changes)})", changes
+    sections: dict[str, list[Change]] = defaultdict(list)
+    for change in sorted(shown, key=lambda each: (not each.breaks, _needs_no_action(each))):
+        sections[_section_of(change)].append(change)
+    return ((f"{heading} ({len(changes)})", changes) for heading, changes in sections.items())
+
+
+def _section_of(change: Change) -> str:
+    if change.breaks:
+        return _BREAKS
+    return _ENDED if change.after is None else HEADINGS[change.direction, change.silent]
+
+
+def _needs_no_action(change: Change) -> bool:
+    return change.direction == "lost" or change.after is None
+
+
+def _in_a_line_each(changes: Sequence[Change], comparison: Comparison, *, markdown: bool) -> str:
+    lines = []
+    for change in changes:
+        line = f"{squeeze(change.subject.title)} [{change.subject.name}]"
+        if change.after and change.after.outcomes != ("ok",):
+            line += f": now {describe_entry(change.after)}"
+        if variants := _variants_of(change, comparison):
+            line += f". Also {_summary(variants)}"
+        lines.append(f"- {markdown_text(line) if markdown else line}")
+    return "\n".join(lines)
 
 
 def _facts(change: Change, comparison: Comparison) -> list[tuple[str, str]]:
     def on(side: AskedRelease, entry: Entry | None) -> str:
+        if (
+            entry is None
+            and change.timeline[0].reported
+            and not change.timeline.has_ended(side.listed)
+        ):
+            return f"not known; it was first reported on {change.timeline[0].since}"
         stand_in = change.timeline.stand_in(side)
         where = [] if stand_in == side.asked else [str(stand_in)]
         if change.timeline.device != comparison.device:
@@ -261,8 +331,7 @@ def _variant_blocks(comparison: Comparison, *, markdown: bool) -> Iterator[str]:
         if len(by_api) > _MOST_APIS:
             lines.append(f"- and {len(by_api) - _MOST_APIS} more APIs, which --json lists")
         if lines:
-            heading = f"Variants that {verb} failing"
-            yield f"## {heading}" if markdown else f"{heading}\n{'-' * len(heading)}"
+            yield _heading(f"Variants that {verb} failing", markdown=markdown)
             yield printable("\n".join(lines))
 
 

@@ -8,9 +8,12 @@ from torchcases.scan.statements import Usage, find_uses
 from torchcases.scan.values import Literal, Use
 
 _DRAFT_HEAD = """\
-# Drafted from repro.py. Keep the calls and the arguments that the bug needs, and add the APIs that
-# make those calls for you. docs/scan.md has the format. A user-error needs no such file.
+# Drafted from repro.py. Keep the calls and the arguments that the bug needs, add the APIs that
+# make those calls for you, and add a remedy. Then delete this comment. docs/triggers.md has the
+# format. A user-error needs no such file.
 """
+DRAFT_MARK = "# Drafted from repro.py."
+DRAFT_DOUBT = "the values are like those of the repro"
 # Nearly every repro makes, moves and compares tensors, whatever its bug.
 _SCAFFOLDING = frozenset(
     """tensor as_tensor from_numpy zeros ones empty full eye arange rand randn randint zeros_like
@@ -57,7 +60,7 @@ def _draft(use: Use) -> str:
     lines = ["[[trigger]]", f'api = "{short_name(use.api)}"']
     if demands:
         lines.append(f"when = {json.dumps(' and '.join(demands), ensure_ascii=False)}")
-    return "\n".join([*lines, 'depends_on = "the values are like those of the repro"\n'])
+    return "\n".join([*lines, f'depends_on = "{DRAFT_DOUBT}"\n'])
 
 
 def _is_flag_or_mode(value: object) -> bool:

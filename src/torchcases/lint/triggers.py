@@ -1,13 +1,15 @@
 """What `lint` finds in a case's triggers.toml."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
-from torchcases.draft.triggers import telling_uses, usage_of
+from torchcases.draft.triggers import DRAFT_DOUBT, DRAFT_MARK, telling_uses, usage_of
 from torchcases.errors import FileError, suggest
 from torchcases.model.case import TRIGGERS_FILE, Case
 from torchcases.model.table import find_line
 from torchcases.scan.apis import is_torch, parameters, short_name
-from torchcases.scan.triggers import Trigger, TriggerMatcher, read_triggers
+from torchcases.scan.triggers import Trigger, TriggerMatcher, Triggers, read_triggers
+from torchcases.util.files import read_text
 from torchcases.util.text import shorten
 
 
@@ -21,6 +23,7 @@ def lint_triggers(case: Case) -> Iterator[FileError]:
         return
     if triggers is None:
         return
+    yield from _left_of_the_draft(path, triggers)
     for trigger in triggers.calls:
         for key, problem in _misspellings(trigger):
             table = trigger.table
@@ -38,6 +41,22 @@ def lint_triggers(case: Case) -> Iterator[FileError]:
             if calls := [short_name(use.api) for use in telling_uses(usage)]:
                 problem += f" The repro calls {shorten(', '.join(calls), 200)}."
             yield FileError(path, problem, 1)
+
+
+def _left_of_the_draft(path: Path, triggers: Triggers) -> Iterator[FileError]:
+    """A draft names every call of the repro, so `scan` would report the bug for harmless code."""
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        if line.startswith(DRAFT_MARK):
+            problem = "this is still the draft. Do what its comment says, and delete the comment."
+            yield FileError(path, problem, number)
+            return
+    for trigger in triggers.calls:
+        if trigger.depends_on == DRAFT_DOUBT and (table := trigger.table):
+            problem = (
+                "depends_on is still the draft's. Say what the bug needs besides the call, or "
+                "delete the line. Delete the trigger if the bug is not in that call."
+            )
+            yield FileError(path, problem, find_line(table.text, "depends_on", table.section))
 
 
 def _misspellings(trigger: Trigger) -> Iterator[tuple[str, str]]:

@@ -216,7 +216,7 @@ class Calls:
                 return UNKNOWN
         if isinstance(receiver, Instance) or f"{TENSOR}.{name}" not in parameters():
             use = self.record(f"*.{name}", arguments, node, receiver, is_sure=False)
-            return result_of(use) if name == "parameters" else UNKNOWN
+            return result_of(use) if name == "parameters" else Returned(use=use)
         is_sure = isinstance(receiver, Tensor)
         arguments = arguments.after(Arguments([receiver]))
         use = self.record(f"{TENSOR}.{name}", arguments, node, receiver, is_sure=is_sure)

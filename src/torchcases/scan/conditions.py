@@ -26,6 +26,7 @@ from torchcases.scan.values import (
     Literal,
     Method,
     Plain,
+    Returned,
     Tensor,
     Unknown,
     Use,
@@ -275,6 +276,8 @@ def _made_by(value: Value, patterns: list[str]) -> Truth:
     match value:
         case Instance(api) | Tensor(made_by=Use(api)) if api:
             return _matches(api, map(full_name, patterns))
+        case Returned(use=Use(api), is_item=False) if _matches(api, map(full_name, patterns)):
+            return True
         case Instance() | Tensor():
             return None
     return None if _could_be_anything(value) else False

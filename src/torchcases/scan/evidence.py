@@ -4,7 +4,7 @@ from collections import OrderedDict
 from collections.abc import Collection
 
 from torchcases.scan.apis import TENSOR
-from torchcases.scan.values import Literal, Tensor, Use
+from torchcases.scan.values import NONE, Literal, Tensor, Use
 from torchcases.surface.table import surface
 
 _OF_PLAIN_DATA = {
@@ -31,7 +31,7 @@ def result_is_object(use: Use) -> bool:
 
 def result_is_state(use: Use) -> bool:
     """The whole of it is a state dict."""
-    return "*.load_state_dict" in use.whole.passed_to
+    return any(name.endswith("_state_dict") for name in use.whole.passed_to)
 
 
 def is_an_optimizers_file(names: Collection[str]) -> bool:
@@ -45,7 +45,7 @@ def takes_no_gradient(use: Use, *, is_optimizers: bool) -> bool:
     """A layer that is only built there may be called with gradients elsewhere."""
     if use.api.rpartition(".")[2][:1].isupper():
         return False
-    first, *others = use.arguments.positional or [None]
+    first, *others = use.arguments.positional or [NONE]
     is_detached = (
         isinstance(first, Tensor)
         and first.made_by is not None

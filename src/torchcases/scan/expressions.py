@@ -19,7 +19,6 @@ from torchcases.scan.values import (
     UNKNOWN,
     Arguments,
     Class,
-    Either,
     Imported,
     Inquiry,
     Instance,
@@ -92,12 +91,14 @@ class Expressions:
             return Inquiry(if_true=(NEVER,))
         if self._readings_of_version == before:
             return value
-        if isinstance(value, Inquiry):
-            return replace(value, is_of_version=True)
-        is_torchs = isinstance(value, Tensor | Either) or (
-            isinstance(value, Instance) and value.api
-        )
-        return value if is_torchs else Inquiry(is_of_version=True)
+        match value:
+            case Inquiry():
+                return replace(value, is_of_version=True)
+            case Imported(path) if not is_of_version(path):
+                return value
+            case Imported() | Unknown() | Plain() | Method() | Instance(api=""):
+                return Inquiry(is_of_version=True)
+        return value
 
     def branches_of(self, test: Value) -> tuple[Surroundings, Surroundings]:
         """Where `test` is true, and where it is false."""

@@ -139,7 +139,7 @@ def _left_out(scan: Scan) -> Iterator[str]:
             f"({shorten(', '.join(names), _LONGEST_NAMES)}). --all lists them."
         )
     if ended:
-        yield f"Ended by the move: {_how_many(ended)}. --all lists them."
+        yield f"Fixed by the move: {_how_many(ended)}. --all lists them."
 
 
 def _how_many(findings: Sequence[Finding]) -> str:

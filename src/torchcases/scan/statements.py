@@ -59,14 +59,19 @@ class _Statements(Expressions):
     def _statement(self, node: ast.stmt) -> None:
         match node:
             case ast.Assign(targets, source):
-                is_local = isinstance(targets[0], ast.Name) and not self.scope.is_class_body
-                value = self.inquired(source) if is_local else self.handed_on(source)
+                value = self.inquired(source)
+                if self.scope.is_class_body or not isinstance(targets[0], ast.Name):
+                    self.calls.hand_on(value, source)
                 for target in targets:
                     self.assign(target, value)
             case ast.Expr():
                 self.value(node.value)
             case ast.If():
                 self._if(node)
+            case ast.Assert():
+                self._demand(node.test)
+                if node.msg:
+                    self.value(node.msg)
             case ast.Return(ast.expr() as result):
                 self.handed_on(result)
             case ast.FunctionDef() | ast.AsyncFunctionDef():
@@ -129,14 +134,21 @@ class _Statements(Expressions):
         self.scope.merge(ends or [before])
 
     def _if(self, node: ast.If) -> None:
-        test = self.inquired(node.test)
+        is_demand = isinstance(node.body[-1], ast.Raise)
+        test = self._demand(node.test) if is_demand else self.inquired(node.test)
         if_true, if_false = self.branches_of(test)
         # A branch that tests a constant may never run with the value that it has here.
         self._doubt(_tested_in(node.test))
         self._branches([node.body, node.orelse], [if_true, if_false])
-        # Code that raises for the wrong version still runs on, and breaks, on a right one.
-        if node.body and isinstance(node.body[-1], ast.Return | ast.Continue):
+        if isinstance(node.body[-1], ast.Return | ast.Continue):
             self.calls.around = if_false
+
+    def _demand(self, test: ast.expr) -> Value:
+        """Code that raises for want of a name is broken by its removal, so that is no guard."""
+        probed = set(self.calls.probed)
+        self.value(test)
+        self.calls.probed = probed
+        return UNKNOWN
 
     def _with(self, node: ast.With | ast.AsyncWith) -> None:
         around = self.calls.around

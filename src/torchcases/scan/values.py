@@ -23,7 +23,7 @@ class Unknown(Value):
 
 @dataclass(slots=True, eq=False, kw_only=True)
 class Returned(Unknown):
-    """What a call of torch's gave, or an item of that."""
+    """What a call gave, or an item of that."""
 
     use: Use
     is_item: bool = False
