@@ -127,6 +127,7 @@ def test_a_layer_that_is_built_without_gradients_may_be_trained():
         ("with open(p) as f:\n    m = torch.load(f)\nm.rnn.flatten_parameters()", LIKELY),
         ("m = torch.load(f).to(device)\nm.eval()", LIKELY),
         ("m = torch.load(f) if resume else Net()\nm(x)", LIKELY),
+        ("m = torch.load(f)\nm.eval()\nif hasattr(m, 'kind'):\n    m.kind", LIKELY),
         ("torch.load(f)['args'].lr", LIKELY),
         ("torch.from_numpy(torch.load(f)[1:])", LIKELY),
         ("model = torch.load(f)\nmodel['epoch']", POSSIBLE),

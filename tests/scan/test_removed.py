@@ -104,6 +104,8 @@ HAS = "hasattr(torch.onnx, 'dynamo_export')"
         (f"try:\n    {GONE}(m)\nexcept Exception:\n    pass", POSSIBLE),
         (f"flags['x'] = {HAS}\nif flags['x']:\n    {GONE}(m)", POSSIBLE),
         ("def f(a):\n    return a.cholesky()", POSSIBLE),
+        (f"try:\n    import apex, torch.nn\nexcept ImportError:\n    {GONE}(m)", LIKELY),
+        (f"try:\n    torch.abs(a.b)\nexcept AttributeError:\n    {GONE}(m)", LIKELY),
         (f"if args.version == 2:\n    {GONE}(m)", LIKELY),
         (f"if hasattr(torch, 'compile'):\n    {GONE}(m)", LIKELY),
         (f"assert {HAS}\n{GONE}(m)", LIKELY),
@@ -139,7 +141,7 @@ torch.qr only raises an error [removed_api[torch.qr]]
   Releases  only in 1.0.1 to 2.13.0
   Remedy    Use what its error names: torch.linalg.qr.
   a.py:4: likely: torch.qr
-  a.py:5: likely: torch.qr, as soon as the file is run or imported
+  a.py:5: likely: torch.qr, whenever the file is run or imported
 
 Silent changes and new bugs
 """)

@@ -276,6 +276,8 @@ def _note_call(callee: Value, arguments: Arguments) -> None:
         name = callee.path if isinstance(callee, Imported) else f"*.{callee.name}"
         for treatment in treatments(arguments.at(0)):
             treatment.passed_to.add(name)
+            if name == "builtins.hasattr" and isinstance(asked := arguments.at(1), Literal):
+                treatment.asked_for.add(str(asked.value))
 
 
 def _allow_for_changes(mapping: Keywords, method: str) -> None:

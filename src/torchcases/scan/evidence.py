@@ -11,7 +11,7 @@ _OF_PLAIN_DATA = {
     "_metadata",  # of a state dict
     *(name for kind in (OrderedDict, list, tuple, set, str, int, float) for name in dir(kind)),
 }
-_TESTS_OF_TYPE = {"builtins.isinstance", "builtins.hasattr", "builtins.type"}
+_TESTS_OF_TYPE = {"builtins.isinstance", "builtins.type"}
 _NAMES_OF_MODULES = {"model", "net"}
 
 
@@ -23,10 +23,11 @@ def result_is_object(use: Use) -> bool:
     if whole.is_called or "torch.from_numpy" in whole.passed_to | items.passed_to:
         return True
     attributes = (whole.attributes | items.attributes) - _OF_PLAIN_DATA
+    attributes -= whole.asked_for | items.asked_for
     if any(surface().get(f"{TENSOR}.{name}") is None for name in attributes):
         return True
     is_data = whole.is_indexed or result_is_state(use) or whole.attributes & _OF_PLAIN_DATA
-    return not is_data and not _NAMES_OF_MODULES.isdisjoint(whole.names)
+    return not is_data and not whole.asked_for and not _NAMES_OF_MODULES.isdisjoint(whole.names)
 
 
 def result_is_state(use: Use) -> bool:

@@ -103,7 +103,7 @@ def _line(finding: Finding, above: Problem) -> str:
     text = f"  {finding.file}:{place_in_file(place.cell, place.line)}: {finding.confidence}: "
     text += f"{place.api}, if `{place.unseen}`" if place.unseen else place.api
     if finding.will_break and place.is_at_import and not place.cell:
-        text += ", as soon as the file is run or imported"
+        text += ", whenever the file is run or imported"
     if _course(finding.problem) != _course(above):
         text += f" ({': '.join(_course(finding.problem))})"
     return text
@@ -135,7 +135,7 @@ def _left_out(scan: Scan) -> Iterator[str]:
     if rare:
         names = dict.fromkeys(CheckId.named(each.problem.name).case for each in rare)
         yield (
-            f"Only with rare values, such as a NaN or an empty tensor: {_how_many(rare)} "
+            f"Only in rare conditions, such as a NaN or an empty tensor: {_how_many(rare)} "
             f"({shorten(', '.join(names), _LONGEST_NAMES)}). --all lists them."
         )
     if ended:

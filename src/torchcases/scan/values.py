@@ -156,6 +156,7 @@ class Treatment:
     names: set[str] = field(default_factory=set)  # of the variables that hold it
     attributes: set[str] = field(default_factory=set)
     passed_to: set[str] = field(default_factory=set)  # each a full name, or `*.method`
+    asked_for: set[str] = field(default_factory=set)  # with hasattr
     is_called: bool = False
     is_indexed: bool = False
 
