@@ -100,6 +100,7 @@ HAS = "hasattr(torch.onnx, 'dynamo_export')"
         ("try:\n    torch.zeros(2, names=n)\nexcept TypeError:\n    pass", []),
         (f"if torch.__version__ < '2.5':\n    {GONE}(m)", POSSIBLE),
         (f"a, b = parse(torch.__version__)\nif (a, b) < (2, 5):\n    {GONE}(m)", POSSIBLE),
+        (f"import inspect\nif 'a' in inspect.signature(torch.load).parameters:\n {GONE}", POSSIBLE),
         (f"from . import TORCH_2_5\nif not TORCH_2_5:\n    {GONE}(m)", POSSIBLE),
         (f"try:\n    {GONE}(m)\nexcept Exception:\n    pass", POSSIBLE),
         (f"flags['x'] = {HAS}\nif flags['x']:\n    {GONE}(m)", POSSIBLE),

@@ -27,7 +27,7 @@ class Query:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Problem:
+class KnownProblem:
     """What a finding says."""
 
     name: str  # of a case, of a variant whose bug has none, or of a removal that has none
@@ -53,7 +53,7 @@ class Problem:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Concern(Problem):
+class Concern(KnownProblem):
     """A problem that a case or a variant shows."""
 
     case: Case  # the bug's, else the variant's question

@@ -112,6 +112,7 @@ class Expressions:
     def value(self, node: ast.expr) -> Value:
         match node:
             case ast.Name():
+                self._readings_of_version += is_of_version(node.id)
                 return self._read(self.scope.look_up(node.id))
             case ast.Constant():
                 return NONE if node.value is None else Literal(node.value)
@@ -262,6 +263,9 @@ class Expressions:
                 unpacked = _unpacked(self.value(keyword.value))
                 arguments.keywords |= unpacked.values
                 arguments.has_more_keywords |= unpacked.has_more
+        # Code asks for a signature to learn which release it runs on.
+        if callee == Imported("inspect.signature") and isinstance(api := arguments.at(0), Imported):
+            self._readings_of_version += is_torch(api.path)
         return self.calls.call(callee, arguments, node)
 
     def _subscript(self, node: ast.Subscript) -> Value:

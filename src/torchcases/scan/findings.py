@@ -14,7 +14,7 @@ from torchcases.errors import CannotRun, FileError, shown
 from torchcases.model.case import Case
 from torchcases.model.versions import TorchVersion
 from torchcases.project import Project
-from torchcases.scan.concerns import Concern, Problem, Query, case_concerns
+from torchcases.scan.concerns import Concern, KnownProblem, Query, case_concerns
 from torchcases.scan.discovery import find_files
 from torchcases.scan.places import FileResult, FileScanner, FileTask, Place
 from torchcases.scan.removed import REMOVED
@@ -31,7 +31,7 @@ _workers_scanner: FileScanner
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    problem: Problem
+    problem: KnownProblem
     file: str
     place: Place
 

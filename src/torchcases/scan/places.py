@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from torchcases.errors import FileError
 from torchcases.scan.apis import short_name
-from torchcases.scan.concerns import Concern, Problem, Query
+from torchcases.scan.concerns import Concern, KnownProblem, Query
 from torchcases.scan.features import are_met
 from torchcases.scan.removed import RemovalFinder
 from torchcases.scan.silencing import EVERY_CASE, read_comments
@@ -60,7 +60,7 @@ class FileScanner:
         old, new = (surface().stand_in(side.listed) for side in (query.old, query.sides[-1]))
         self._removals = RemovalFinder(old, new, concerns) if old and new and query.new else None
 
-    def problem(self, key: ProblemId) -> Problem:
+    def problem(self, key: ProblemId) -> KnownProblem:
         if isinstance(key, int):
             return self._concerns[key]
         assert self._removals is not None

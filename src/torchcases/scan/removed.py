@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from torchcases.model.versions import TorchVersion
 from torchcases.scan.apis import TENSOR, public_path
-from torchcases.scan.concerns import Concern, Problem
+from torchcases.scan.concerns import Concern, KnownProblem
 from torchcases.scan.statements import Usage
 from torchcases.scan.values import NONE, Use, errors_if_missing, options
 from torchcases.surface.removals import Removal, removed_keyword, removed_name
@@ -29,7 +29,7 @@ class RemovalFinder:
     def __init__(self, old: TorchVersion, new: TorchVersion, concerns: Sequence[Concern]) -> None:
         """Both releases are the table's."""
         self._old, self._new, self._concerns = old, new, concerns
-        self._problems: dict[Removal, Problem] = {}
+        self._problems: dict[Removal, KnownProblem] = {}
 
     def find(self, usage: Usage) -> Iterator[RemovedUse]:
         for mention in usage.mentions:
@@ -41,7 +41,7 @@ class RemovalFinder:
         """Then no bug of that API is of any account."""
         return self._first_missing((use.written or use.api).removeprefix("import ")) is not None
 
-    def problem(self, removal: Removal) -> Problem:
+    def problem(self, removal: Removal) -> KnownProblem:
         """A removal that has a case goes by that case."""
         if removal not in self._problems:
             cases = (each for each in self._concerns if _is_case_of(removal, each))
@@ -78,7 +78,7 @@ class RemovalFinder:
                 doubt = f"{keyword} is passed" if is_optional else _doubt(use)
                 yield RemovedUse(removal, use, ("TypeError",), doubt)
 
-    def _describe(self, removal: Removal) -> Problem:
+    def _describe(self, removal: Removal) -> KnownProblem:
         table = surface()
         name = table.get(removal.path)
         assert name is not None
@@ -93,7 +93,7 @@ class RemovalFinder:
             title, symptom = f"{name.path} only raises an error", "an error"
         if removal.only_raises and name.instead:
             remedy = f"Use what its error names: {', '.join(name.instead)}."
-        return Problem(
+        return KnownProblem(
             name=f"{REMOVED}[{removal}]",
             title=title,
             explanation=f"{title} on torch {self._new}.",

@@ -11,7 +11,7 @@ from urllib.parse import quote
 from torchcases.errors import shown
 from torchcases.model.case import CheckId
 from torchcases.model.devices import BY_NAME
-from torchcases.scan.concerns import Problem
+from torchcases.scan.concerns import KnownProblem
 from torchcases.scan.findings import Finding, Scan
 from torchcases.scan.sources import place_in_file
 from torchcases.surface.removals import why_not_compared
@@ -64,7 +64,7 @@ def notes(scan: Scan) -> list[str]:
     return found + scan.bad_comments
 
 
-def _course(problem: Problem) -> tuple[str, str]:
+def _course(problem: KnownProblem) -> tuple[str, str]:
     return problem.symptom, problem.releases
 
 
@@ -98,7 +98,7 @@ def _paragraph(findings: Sequence[Finding], every_place: bool) -> Iterator[str]:
         yield f"  and {len(rest)} more possible in {files}, which --all lists"
 
 
-def _line(finding: Finding, above: Problem) -> str:
+def _line(finding: Finding, above: KnownProblem) -> str:
     place = finding.place
     text = f"  {finding.file}:{place_in_file(place.cell, place.line)}: {finding.confidence}: "
     text += f"{place.api}, if `{place.unseen}`" if place.unseen else place.api
@@ -210,7 +210,7 @@ def _finding(finding: Finding) -> dict[str, Any]:
     }
 
 
-def _rule(problem: Problem) -> dict[str, Any]:
+def _rule(problem: KnownProblem) -> dict[str, Any]:
     rule = {
         "id": problem.name,
         "shortDescription": {"text": problem.title},

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Mapping
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from torchcases.model.versions import TorchVersion
@@ -89,11 +90,12 @@ def _parameters(working: Mapping[TorchVersion, Listed]) -> dict[str, Releases]:
         is_credible = name in sure or not is_ever_closed
         return name in listed.get("keywords", ()) or (is_documented and is_credible)
 
+    def taking(name: str) -> Releases:
+        return frozenset(version for version, each in working.items() if takes(each, name))
+
     newest = working[max(working)].get("parameters", [])
-    names = list(dict.fromkeys([*newest, BY_KEYWORD, *sorted(sure)]))
-    if names[-1] == BY_KEYWORD:
-        names.pop()
-    return {
-        name: frozenset(version for version, each in working.items() if takes(each, name))
-        for name in names
-    }
+    positional = list(takewhile(lambda name: name != BY_KEYWORD, newest))
+    others = [name for name in (*newest, *sorted(sure)) if name not in (*positional, BY_KEYWORD)]
+    others = list(filter(taking, others))
+    names = [*positional, BY_KEYWORD, *others] if others else positional
+    return {name: frozenset() if name == BY_KEYWORD else taking(name) for name in names}
