@@ -1,6 +1,6 @@
 """Make src/torchcases/surface/table.txt, from every release of matrix.toml.
 
-It installs the builds that are not in the cache, and then takes about ten minutes.
+It installs the builds that are not in the cache, and then takes five to ten minutes.
 """
 
 import sys
