@@ -40,6 +40,8 @@ def section(name: str) -> Iterator[str]:
                 meaning += " (required)"
             cells = (f"`{spelling(action)}`", meaning)
             yield "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
+    if parser.epilog:
+        yield from ("", parser.epilog)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 from torchcases.bisect.outputs import BisectedOutputs
 from torchcases.engine.settings import Script
 from torchcases.model.observation import Observation
+from torchcases.model.results import BuildRecord
 from torchcases.model.versions import parse_version
 from torchcases.printout.tokens import Tolerance
 
@@ -15,7 +16,7 @@ GOOD, MIDDLE, BAD = map(parse_version, ("2.4.1", "2.5.1", "2.6.0"))
 
 def runner_that_prints(text_of_run):
     runs = (Observation(outcome="ok", stdout=text_of_run(run)) for run in count())
-    return SimpleNamespace(observe=lambda *_, **__: next(runs))
+    return SimpleNamespace(observe=lambda *_, **__: next(runs), record=BuildRecord(version="2.4.1"))
 
 
 def tried(printed, tolerance=None):

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 
 from tests.conftest import ROOT
 from tests.support.flags import actions_of
-from torchcases.cli import COMMANDS, parser_of
+from torchcases.cli import COMMANDS, parsed, parser_of
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -49,8 +49,7 @@ def test_every_example_parses():
     assert lines
     for line in lines:
         _, name, *arguments = shlex.split(re.split(r" [|>] ", line)[0], comments=True)
-        _, unknown = parser_of(name).parse_known_intermixed_args(arguments)
-        assert unknown == [], line
+        assert not vars(parsed(name, arguments)).get("passed_on"), line
 
 
 def test_the_reference_of_the_commands_is_current(python_m):

@@ -2,14 +2,16 @@ import random
 
 import pytest
 
+from torchcases.model.results import BuildRecord
 from torchcases.printout.compare import Comparer, Printout, describe_differences
+from torchcases.printout.sampling import versions_in
 from torchcases.printout.tokens import Tolerance, without_incidentals
 
 DEFAULT = Tolerance()
 
 
-def printout(first, *again, tolerance=DEFAULT):
-    found = Printout(first, tolerance)
+def printout(first, *again, tolerance=DEFAULT, build="2.4.1"):
+    found = Printout(first, tolerance, versions_in(BuildRecord(version=build)))
     for text in again:
         found.add_run(text)
     return found
@@ -33,7 +35,6 @@ def shown(before, after, *others, tolerance=DEFAULT):
         ("[1. 2.\n 3.]", "[1. 2. 3.]"),
         ("tensor(1., grad_fn=<AddmmBackward>)", "tensor(1., grad_fn=<AddmmBackward0>)"),
         ("nan -inf 1.0", "nan -inf 1.00001"),
-        ("torch 1.0.1.post2", "torch 2.6.0a0+git1234"),
         ("took 0.1s, 12 ms each", "took 3s, 1.5 ms each"),
         ("2026-12-24 10:59 done", "2026-12-24 11:00 done"),
         ("<Net object at 0x7f3a2c1d0e50>", "<Net object at 0x55d0c8a1b2c0>"),
@@ -120,10 +121,19 @@ def test_any_edit_of_whole_lines_is_a_change():
 
 
 @pytest.mark.parametrize(
-    "version", ["2.4.1", "v2.4.1+cu121", "2.17.0.dev20261224+cpu", "2.6.0a0+git12"]
+    "version", ["1.0.1.post2", "2.4.1", "v2.4.1+cu121", "2.17.0.dev20261224+cpu", "2.6.0a0+git12"]
 )
 def test_a_version_is_left_out(version):
-    assert without_incidentals(f"torch {version} here")[0] == "torch <version> here"
+    own = printout(f"torch {version} here", build=version.lstrip("v"))
+    assert shown(printout("torch 1.11.0 here", build="1.11.0.post2"), own) == []
+
+
+def test_another_number_in_three_parts_is_compared():
+    assert shown("layer 0.1.2", "layer 0.1.3") == ["- layer 0.1.2", "+ layer 0.1.3"]
+
+
+def test_a_text_that_names_one_of_the_builds_is_no_change():
+    assert shown("needs 2.4.1", printout("needs 2.4.1", build="2.16.0")) == []
 
 
 def test_a_key_of_a_state_dict_is_no_version():

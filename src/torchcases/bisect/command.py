@@ -4,7 +4,6 @@ import datetime
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from torchcases.bisect import candidates
 from torchcases.bisect.search import Experiment, Search, alike
@@ -17,39 +16,19 @@ from torchcases.engine.settings import Script
 from torchcases.errors import CannotRun, UsageError, shown
 from torchcases.model.devices import BY_NAME
 from torchcases.model.matrix import Matrix
-from torchcases.model.suite import suite_of_scripts
-from torchcases.printout.tokens import Tolerance
-from torchcases.project import Project
 from torchcases.running.failure import commits_link, describe_build
-from torchcases.util.files import read_script
 from torchcases.util.text import count, printable, shorten
 from torchcases.variants.question import Subject
 
 
-def experiment_on(
-    project: Project,
-    name: str,
-    engine: Engine,
-    *,
-    which: str | None,
-    timeout: float | None,
-    tolerance: Tolerance | None,
-) -> Experiment:
-    """`name` is that of a file, a case or a variant, and `which` is one of the scripts of those."""
-    path, settings = Path(name), replace(engine.settings, fresh=True)
-    needs: tuple[str, ...] = ()
-    if path.suffix == ".py" or (path.is_file() and path.name != "case.toml"):
-        if which:
-            raise UsageError(f"--script chooses within a case, but {path} is a script already.")
-        read_script(path)
-        script = Script(path.resolve())
-        settings = replace(settings, suite=suite_of_scripts([path]) or settings.suite)
-    else:
-        subject = project.subject(name)
-        script = _script_of(subject, which or "repro", engine.device)
-        needs = subject.needs
-    script = replace(script, timeout=timeout or script.timeout, keeps_stdout=bool(tolerance))
-    return Experiment(script, replace(engine, settings=settings), needs, tolerance)
+def experiment_on(subject: Subject, which: str, engine: Engine) -> Experiment:
+    """`which` is one of its scripts."""
+    case, device = subject.case, engine.device
+    if device not in case.devices:
+        raise UsageError(f"{subject.name} is for {case.devices[0]} only. Add --device for that.")
+    is_erratic = any(span.is_erratic_bug for span in subject.timeline(device))
+    script = replace(Script.of(subject, which), default_env=GUARDED if is_erratic else ())
+    return Experiment(script, engine, subject.needs)
 
 
 def bisect(experiment: Experiment, ends: tuple[str, str], matrix: Matrix, sweep: str) -> str:
@@ -78,23 +57,15 @@ def bisect(experiment: Experiment, ends: tuple[str, str], matrix: Matrix, sweep:
         return describe(search, caveats, sweep)
 
 
-def sweep_advice(experiment: Experiment, name: str, output_flags: Sequence[str]) -> str:
+def sweep_advice(experiment: Experiment, name: str, own_flags: Sequence[str]) -> str:
     condition = experiment.engine.settings.condition(experiment.engine.device).without_secrets()
     script = experiment.script
-    flags = [*condition.device.flags, *condition.flags, *output_flags]
+    flags = [*condition.device.flags, *condition.flags, *own_flags]
     if script.text:
         which = ["--script", script.path.stem]
         show = shlex.join(["torchcases", "show", name, *which])
         return f"{show} > a.py && {shlex.join(['torchcases', 'sweep', 'a.py', *flags])}"
-    return shlex.join(["torchcases", "sweep", shown(script.path), *flags])
-
-
-def _script_of(subject: Subject, which: str, device: str) -> Script:
-    case = subject.case
-    if device not in case.devices:
-        raise UsageError(f"{subject.name} is for {case.devices[0]} only. Add --device for that.")
-    is_erratic = any(span.is_erratic_bug for span in subject.timeline(device))
-    return replace(Script.of(subject, which), default_env=GUARDED if is_erratic else ())
+    return shlex.join(["torchcases", "sweep", *([shown(script.path)] if name else []), *flags])
 
 
 def describe(search: Search, caveats: Sequence[str], sweep: str) -> str:
@@ -113,10 +84,13 @@ def describe(search: Search, caveats: Sequence[str], sweep: str) -> str:
         lines.append("commits: both builds have the same one, so look at how they were built")
     else:
         lines.append("commits: unknown, since a build does not record its own")
-    if search.outputs:
-        lines += search.outputs.describe(search.good.version, search.bad.version)
+    if search.follower:
+        lines += search.follower.describe(search.good.version, search.bad.version)
+    if broken := search.bad.seen.broken_since(search.good.seen):
+        lines += [f"These pass on {search.good.version}, and fail on {search.bad.version}:"]
+        lines += [f"  {test}" for test in broken]
     lines += ["", *caveats, *_caveats(search)]
-    runs = f"at least {CONFIRMATIONS}" if search.outputs else CONFIRMATIONS
+    runs = f"at least {CONFIRMATIONS}" if search.follower else CONFIRMATIONS
     lines.append(
         f"Tried {count(search.tried, 'build')}, and confirmed both ends in "
         f"{runs} more fresh interpreters each."
@@ -130,6 +104,9 @@ def _caveats(search: Search) -> Iterator[str]:
     for version, why in sorted(search.unusable.items()):
         if older < version < newer:
             yield f"The change may have come with {version}, which could not be tried: {why}"
+    makers = [end.build.origin for end in search.ends]
+    if search.experiment.is_timed and makers[0] != makers[1]:
+        yield f"The builds are {makers[0]}'s and {makers[1]}'s, whose libraries differ in speed."
     before, after = (dict(p.split("==") for p in end.build.packages) for end in search.ends)
     moved = [
         f"{n} {before[n]} to {after[n]}" for n in before if before[n] != after.get(n, before[n])

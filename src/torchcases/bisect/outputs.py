@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from torchcases.engine.runner import Runner
 from torchcases.engine.settings import Script
+from torchcases.errors import Error, Unsteady
 from torchcases.model.observation import Observation
 from torchcases.model.versions import TorchVersion
 from torchcases.printout.compare import (
@@ -45,6 +46,14 @@ class BisectedOutputs:
     @property
     def varies(self) -> bool:
         return any(printout.example for printout in self._printouts.values())
+
+    def no_change(self) -> Error | None:
+        """The error for two ends that it cannot tell apart, if it has its own."""
+        problem = (
+            "the script's output is not steady, and the rest of it shows no change. "
+            "Seed the script, or leave out what varies."
+        )
+        return Unsteady("\n".join([problem, *self.notes()])) if self.varies else None
 
     def differences(self, before: TorchVersion, after: TorchVersion) -> list[Difference]:
         if before not in self._printouts or after not in self._printouts:

@@ -3,14 +3,16 @@
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from torchcases.bisect.candidates import Candidate
 from torchcases.bisect.outputs import BisectedOutputs
+from torchcases.bisect.times import BisectedTimes
 from torchcases.builds.resolve import IndexFailure
 from torchcases.engine.certainty import observe_fresh, repeats
 from torchcases.engine.engine import Engine
 from torchcases.engine.needs import first_unmet, package_skip
+from torchcases.engine.projects import lack_shown_by
 from torchcases.engine.runner import Runner
 from torchcases.engine.settings import Script
 from torchcases.errors import CannotRun, Error, Unsteady, UsageError
@@ -18,6 +20,7 @@ from torchcases.model.messages import choose_fragment
 from torchcases.model.observation import Observation
 from torchcases.model.results import BuildRecord
 from torchcases.model.versions import TorchVersion
+from torchcases.printout.sampling import printing_whole
 from torchcases.printout.tokens import Tolerance
 from torchcases.util.text import printable, shorten
 
@@ -43,6 +46,8 @@ _TRAITS: tuple[Trait, ...] = (
 
 def telling_trait(good: Observation, bad: Observation) -> Trait | None:
     """The coarsest trait in which they differ, so that a rewording on the way is passed over."""
+    if broken := set(bad.broken_since(good)):
+        return lambda seen: broken <= set(seen.passed_tests)
     for trait in _TRAITS:
         if trait(good) != trait(bad):
             return trait
@@ -64,6 +69,15 @@ class Experiment:
     engine: Engine
     needs: tuple[str, ...] = ()
     tolerance: Tolerance | None = None  # if what it prints is compared
+    is_timed: bool = False
+
+    def following(
+        self, timeout: float | None, tolerance: Tolerance | None, *, is_timed: bool
+    ) -> "Experiment":
+        script = replace(self.script, timeout=timeout or self.script.timeout)
+        engine = replace(self.engine, settings=replace(self.engine.settings, fresh=True))
+        script = printing_whole(script) if tolerance else script
+        return Experiment(script, engine, self.needs, tolerance, is_timed)
 
 
 @dataclass(frozen=True)
@@ -93,7 +107,8 @@ class Search:
     unusable: dict[TorchVersion, str] = field(default_factory=dict)
     tried: int = 0
     _held: ExitStack = field(default_factory=ExitStack)
-    outputs: BisectedOutputs | None = field(init=False, default=None)
+    # What tells builds apart besides how the script ends.
+    follower: BisectedOutputs | BisectedTimes | None = field(init=False, default=None)
 
     def __enter__(self) -> "Search":
         return self
@@ -110,14 +125,16 @@ class Search:
     def start(self, good: Candidate, bad: Candidate) -> None:
         script, tolerance = self.experiment.script, self.experiment.tolerance
         if tolerance:
-            self.outputs = BisectedOutputs(script, tolerance, good.version, bad.version)
+            self.follower = BisectedOutputs(script, tolerance, good.version, bad.version)
+        elif self.experiment.is_timed:
+            self.follower = BisectedTimes(script, good.version, bad.version)
         self.good = self._try(good)
         self.bad = self.sought = self._try(bad)
-        if self._prints_as_bad(self.bad):
-            self._confirm_outputs()
+        if self._is_followed_as_bad(self.bad):
+            self._confirm_follower()
         trait = telling_trait(self.good.seen, self.bad.seen)
-        if self._prints_as_bad(self.bad) and alike(self.good.seen, self.bad.seen):
-            trait = _no_trait  # the output tells them apart, so a warning must not mislead
+        if self._is_followed_as_bad(self.bad) and alike(self.good.seen, self.bad.seen):
+            trait = _no_trait  # the follower tells them apart, so a warning must not mislead
         if trait is None:
             raise self._no_change()
         self.trait = trait
@@ -156,39 +173,37 @@ class Search:
                         f"the script is flaky on {end.version}: first {end.seen.describe(80)}, "
                         f"then {again.describe(80)}. No boundary can be trusted until it is steady."
                     )
-                if self.outputs:  # an end that ran long ago may print a slow clock
-                    self.outputs.add_run(end.version, again)
-        self._confirm_outputs()
+                if self.follower:  # an end that ran long ago may print a slow clock
+                    self.follower.add_run(end.version, again)
+        self._confirm_follower()
         # A place that has turned out to vary may be the one by which the ends were told apart.
         if self._is_like_good(self.bad):
             raise self._no_change()
 
     def _is_like_good(self, trial: Trial) -> bool:
         same_trait = self.trait(trial.seen) == self.trait(self.good.seen)
-        return same_trait and not self._prints_as_bad(trial)
+        return same_trait and not self._is_followed_as_bad(trial)
 
-    def _prints_as_bad(self, trial: Trial) -> bool:
-        return self.outputs is not None and self.outputs.is_bad(trial.version)
+    def _is_followed_as_bad(self, trial: Trial) -> bool:
+        return self.follower is not None and self.follower.is_bad(trial.version)
 
-    def _confirm_outputs(self) -> None:
-        if self.outputs:
+    def _confirm_follower(self) -> None:
+        if self.follower:
             for end in self.ends:
-                self.outputs.confirm(end.version, end.runner)
+                self.follower.confirm(end.version, end.runner)
 
     def _no_change(self) -> Error:
-        notes = list(self.outputs.notes()) if self.outputs else []
-        if self.outputs and self.outputs.varies:
-            problem = (
-                "the script's output is not steady, and the rest of it shows no change. "
-                "Seed the script, or leave out what varies."
-            )
-            return Unsteady("\n".join([problem, *notes]))
+        if remedy := lack_shown_by(self.good.seen):
+            return CannotRun(f"it fails on both builds: {self.good.seen.describe(200)}. {remedy}")
+        if error := self.follower and self.follower.no_change():
+            return error
+        notes = list(self.follower.notes()) if self.follower else []
         problem = (
             f"the script does the same on {self.good.version} and {self.bad.version} "
             f"({self.good.seen.describe(120)}), so there is no change to find. Widen the "
             "range, or look for one that came and went with `torchcases sweep`."
         )
-        if not self.outputs and self.good.seen.output != self.bad.seen.output:
+        if not self.follower and self.good.seen.output != self.bad.seen.output:
             notes.append("To compare what it prints, add --output.")
         return UsageError("\n".join([problem, *notes]))
 
@@ -204,8 +219,8 @@ class Search:
             if skip := package_skip(runner, seen):
                 raise CannotRun(skip.reason)
             _require_sound(seen, runner)
-            if self.outputs:
-                self.outputs.add(candidate.version, runner, seen)
+            if self.follower:
+                self.follower.add(candidate.version, runner, seen)
             self.tried += 1
             _say(f"{candidate.version}: {seen.describe(100)}")
             kept = self._held.enter_context(held.pop_all())
@@ -218,7 +233,8 @@ def _no_trait(seen: Observation) -> None:
 
 def _require_sound(seen: Observation, runner: Runner) -> None:
     if seen.fault:
-        raise CannotRun(f"the script says nothing about torch {runner.version}: {seen.fault}")
+        problem = f"the script says nothing about torch {runner.version}: {seen.fault}"
+        raise CannotRun(". ".join(filter(None, [problem, lack_shown_by(seen)])))
 
 
 def _say(line: str) -> None:

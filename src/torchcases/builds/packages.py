@@ -47,7 +47,7 @@ def with_packages(
     torch = contents.versions["torch"]
     family = f"packages_{torch}_{_digest(suite.root, build.python)}"
     request = _digest(contents, list(_inputs(suite)))
-    what = f"the packages of {FILE} over torch {torch}"
+    what = f"the packages over torch {torch}"
 
     def resolve(installer: Installer) -> Resolution:
         return Resolver(installer, build.python, contents).resolve(suite.packages)
@@ -140,7 +140,7 @@ def _verify(prefix: Path, contents: Contents, search_path: str | None) -> None:
         replaced.append("torch")
     if replaced:
         raise CannotRun(
-            f"one of the packages of {FILE} brings a {replaced[0]} of its own, which would be "
+            f"one of the packages brings a {replaced[0]} of its own, which would be "
             "tested in place of the build's. Take that package off the list."
         )
     for each in distributions(path=[str(site)]):
@@ -148,7 +148,7 @@ def _verify(prefix: Path, contents: Contents, search_path: str | None) -> None:
         if is_folder and "-none-any" not in (each.read_text("WHEEL") or ""):
             raise CannotRun(
                 f"{each.name} has compiled code, so one folder cannot serve several builds. "
-                f"Publish its wheels on an index, and list it by name in {FILE}."
+                "Publish its wheels on an index, and list it by name."
             )
 
 
@@ -156,7 +156,7 @@ def _require_loadable(site: Path, build: Build, contents: Contents) -> None:
     """A wheel such as torchvision's fits one build of torch, and raises errors on any other."""
     if build.origin == "conda-forge":
         unfit = b"libc10.so"  # all that links with torch needs it
-        remedy = f'Add source = "pypi" to {FILE}, which takes up to 5 GB for each release.'
+        remedy = f'Put source = "pypi" in a {FILE}, which takes up to 5 GB for each release.'
     elif contents.torch_file and not _has_cuda_library(contents.torch_file):
         unfit = b"libc10_cuda.so"
         remedy = "Use PyPI's torch, or take that package from the index that this torch came from."

@@ -18,7 +18,7 @@ from torchcases.builds.build import Build
 from torchcases.builds.install import OFFLINE, Installer, diagnose_failure, uv_command
 from torchcases.builds.targets import locate_torch, python_environment
 from torchcases.errors import CannotRun
-from torchcases.model.suite import FILE, Package
+from torchcases.model.suite import Package
 from torchcases.model.versions import parse_version
 from torchcases.util.text import printable, shorten, squeeze, without_credentials
 
@@ -161,7 +161,7 @@ class Resolver:
 
 
 def failure(output: str, installer: Installer) -> CannotRun:
-    what = f"install the packages of {FILE}"
+    what = "install the packages"
     if _UNLISTED.search(squeeze(output)):
         problem = "the index does not serve one, or refuses us. Check the names, and any password"
     elif OFFLINE.search(squeeze(output)):

@@ -27,6 +27,7 @@ GROUPS = {
     "locate": (
         "Find where torch or your script changed or fails",
         {
+            "compare": "say whether your own program is the same on two builds, and if not, where",
             "hunt": "draw calls at random, and find those that two builds answer differently",
             "sweep": "give any script's timeline over builds",
             "bisect": "find the release or the night in which a script changed",
@@ -112,16 +113,25 @@ def parser_of(name: str) -> argparse.ArgumentParser:
 def _dispatch(arguments: list[str]) -> int:
     if not arguments or arguments[0] not in COMMANDS:
         return _overview(arguments)
-    name = arguments[0]
+    args = parsed(arguments[0], arguments[1:])
+    code: int = args.command(args)
+    return code
+
+
+def parsed(name: str, arguments: list[str]) -> argparse.Namespace:
     if name == "scan":  # pre-commit passes file names as they are, and one may look like a flag
         arguments = [f"./{each}" if _is_dashed_file(each) else each for each in arguments]
     parser = parser_of(name)
-    if parser.get_default("passed_on") is None:
-        args = parser.parse_intermixed_args(arguments[1:])
+    if parser.get_default("passed_on") is not None:
+        args, unknown = parser.parse_known_intermixed_args(arguments)
+        args.passed_on = unknown
+    elif parser.get_default("program_arguments") is not None and "--" in arguments:
+        at = arguments.index("--")
+        args = parser.parse_intermixed_args(arguments[:at])
+        args.program_arguments = tuple(arguments[at + 1 :])
     else:
-        args, args.passed_on = parser.parse_known_intermixed_args(arguments[1:])
-    code: int = args.command(args)
-    return code
+        args = parser.parse_intermixed_args(arguments)
+    return args
 
 
 def _is_dashed_file(argument: str) -> bool:

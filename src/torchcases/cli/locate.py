@@ -4,10 +4,13 @@ import argparse
 from pathlib import Path
 
 from torchcases.bisect.command import bisect, experiment_on, sweep_advice
+from torchcases.bisect.search import Experiment
+from torchcases.cli.programs import add_program_options, program_flags, programs_from, suite_from
+from torchcases.compare.command import DEFAULT_PROGRAM_TIMEOUT, CompareRequest, compare
+from torchcases.engine.usage import RUNS
 from torchcases.errors import Exit, UsageError
 from torchcases.hunt.command import DEFAULT_DRAWS, HuntRequest, hunt
 from torchcases.model.case import DEFAULT_TIMEOUT, SCRIPTS
-from torchcases.model.suite import suite_of_scripts
 from torchcases.options import (
     add_build_options,
     add_cases_option,
@@ -21,15 +24,55 @@ from torchcases.options import (
     tolerance_from,
 )
 from torchcases.project import Project
-from torchcases.reduce.command import reduce
+from torchcases.reduce.command import names_a_file, reduce
 from torchcases.sweep.command import sweep
 from torchcases.variants.catalogue import FOLDER, folder_for
+
+
+def configure_compare(parser: argparse.ArgumentParser) -> None:
+    """Run your own program on two builds, and name each call that answers differently.
+
+    It also compares the losses, what is printed, the time and the peak memory.
+    """
+    add = parser.add_argument
+    add("script", nargs="?", type=Path, metavar="SCRIPT", help="a Python file, as it is")
+    builds = "2.4, 2.4.1, latest, nightly, or an interpreter's path"
+    add("--good", required=True, metavar="A", help=f"the build that you have: {builds}")
+    add("--bad", required=True, metavar="B", help="the build that you would move to")
+    add("--steps", type=positive_int, metavar="N", help="cut it off after N backward passes")
+    add(
+        "--runs",
+        type=positive_int,
+        default=RUNS,
+        metavar="N",
+        help=f"timed runs on each build (default: {RUNS})",
+    )
+    add(
+        "--timeout",
+        type=positive_float,
+        default=DEFAULT_PROGRAM_TIMEOUT,
+        metavar="S",
+        help=f"seconds after which a run hangs (default: {DEFAULT_PROGRAM_TIMEOUT:g})",
+    )
+    add("--json", type=Path, metavar="FILE", help="write the differences")
+    add("--out", type=Path, metavar="DIR", help="write each difference's script there")
+    add_program_options(parser)
+    add_runner_options(add)
+
+
+def compare_command(args: argparse.Namespace) -> int:
+    paths = [args.script] if args.script else []
+    (program,) = programs_from(args, paths).values()
+    names = ("good", "bad", "steps", "runs", "timeout", "json", "out")
+    request = CompareRequest(**{name: vars(args)[name] for name in names})
+    return compare(request, program, engine_from(args, suite_from(args, paths)), Project())
 
 
 def configure_sweep(parser: argparse.ArgumentParser) -> None:
     """Run plain scripts on every release, or on the builds named, and say what each does."""
     add = parser.add_argument
     add("scripts", nargs="*", type=Path, metavar="SCRIPT", help="Python files")
+    add_program_options(parser)
     add_build_options(add)
     add_output_options(add)
     add(
@@ -52,12 +95,10 @@ def configure_sweep(parser: argparse.ArgumentParser) -> None:
 def sweep_command(args: argparse.Namespace) -> int:
     if args.markdown and args.markdown.endswith(".py"):  # `--markdown a.py b.py` must not lose a.py
         args.scripts, args.markdown = [Path(args.markdown), *args.scripts], "-"
-    if not args.scripts:
-        raise UsageError("name the scripts to run, as in `torchcases sweep repro.py`.")
-    suite = suite_of_scripts(args.scripts)
+    scripts, suite = programs_from(args, args.scripts), suite_from(args, args.scripts)
     how = {"timeout": args.timeout, "markdown": args.markdown, "json": args.json}
     builds = {"matrix": Project().matrix, "torch": args.torch, "pythons": args.python}
-    return sweep(args.scripts, engine_from(args, suite), tolerance_from(args), **builds, **how)
+    return sweep(scripts, engine_from(args, suite), tolerance_from(args), **builds, **how)
 
 
 def configure_bisect(parser: argparse.ArgumentParser) -> None:
@@ -66,7 +107,8 @@ def configure_bisect(parser: argparse.ArgumentParser) -> None:
     It assumes one transition between the two ends; `torchcases sweep` shows them all.
     """
     add = parser.add_argument
-    add("subject", metavar="SCRIPT|NAME", help="a Python file, or the name of a case or a variant")
+    subject = "a Python file, or the name of a case or a variant"
+    add("subject", nargs="?", default="", metavar="SCRIPT|NAME", help=subject)
     add(
         "--good",
         required=True,
@@ -81,6 +123,8 @@ def configure_bisect(parser: argparse.ArgumentParser) -> None:
         metavar="S",
         help=f"seconds after which the script hangs (default: the case's, or {DEFAULT_TIMEOUT:g})",
     )
+    add("--slower", action="store_true", help="find where it became slower")
+    add_program_options(parser)
     add_output_options(add)
     add_cases_option(add)
     add_runner_options(add)
@@ -88,10 +132,22 @@ def configure_bisect(parser: argparse.ArgumentParser) -> None:
 
 def bisect_command(args: argparse.Namespace) -> int:
     project = Project.of_user(args.cases, [args.subject])
-    engine = engine_from(args, project.suite)
-    how = {"which": args.script, "timeout": args.timeout, "tolerance": tolerance_from(args)}
-    experiment = experiment_on(project, args.subject, engine, **how)
-    sweep = sweep_advice(experiment, args.subject, changed_flags(args, add_output_options))
+    if args.slower and args.output:
+        raise UsageError("--slower and --output each say what to follow. Give one of them.")
+    if args.module or not args.subject or names_a_file(args.subject):
+        if args.script:
+            raise UsageError("--script chooses within a case, but this is a program already.")
+        paths = [Path(args.subject)] if args.subject else []
+        (script,) = programs_from(args, paths).values()
+        experiment = Experiment(script, engine_from(args, suite_from(args, paths) or project.suite))
+    elif flags := program_flags(args):
+        raise UsageError(f"{flags[0]} is for your own program, and {args.subject} is a case.")
+    else:
+        subject, engine = project.subject(args.subject), engine_from(args, project.suite)
+        experiment = experiment_on(subject, args.script or "repro", engine)
+    experiment = experiment.following(args.timeout, tolerance_from(args), is_timed=args.slower)
+    flags = [*changed_flags(args, add_output_options), *program_flags(args)]
+    sweep = sweep_advice(experiment, args.subject, flags)
     print(bisect(experiment, (args.good, args.bad), project.matrix, sweep))
     return Exit.OK
 

@@ -6,11 +6,13 @@ import queue
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Self, TypeVar
 
 from torchcases.builds.build import Build
 from torchcases.engine.interpret import WORKER, Attempt, interpret
+from torchcases.engine.projects import observe_program
 from torchcases.engine.settings import Script, Settings, default_jobs, inductor_variables
 from torchcases.engine.source import ScriptText
 from torchcases.engine.worker import BARE, CAN_FORK, IMPORT_LIMIT, TORCH, Worker, scratch_folder
@@ -165,6 +167,12 @@ class Runner:
             with scratch_folder({script.path.name: script.text}) as folder:
                 written = replace(script, path=folder / script.path.name, text="")
                 return self.observe(written, fresh=fresh, new_worker=new_worker)
+        if script.invocation:
+            observe = partial(self._observe, fresh=True, new_worker=new_worker)
+            return observe_program(script, script.invocation, observe)
+        return self._observe(script, fresh=fresh, new_worker=new_worker)
+
+    def _observe(self, script: Script, *, fresh: bool, new_worker: bool) -> Observation:
         source = ScriptText(script.path)
         if script.uses_inductor:
             script = replace(

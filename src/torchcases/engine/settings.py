@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from torchcases.engine.invocation import Invocation
 from torchcases.model.case import DEFAULT_TIMEOUT
 from torchcases.model.condition import Condition, Variables
 from torchcases.model.devices import BY_NAME
@@ -40,6 +41,7 @@ class Script:
     uses_inductor: bool = False
     keeps_stdout: bool = False  # whole, and apart from standard error
     text: str = ""  # what runs in place of the file, from a temporary one of the same name
+    invocation: Invocation | None = None  # of someone's own program, which always runs fresh
 
     @staticmethod
     def of(subject: Subject, which: str) -> "Script":

@@ -15,6 +15,7 @@ from typing import IO, TYPE_CHECKING
 
 from torchcases.builds.build import Build
 from torchcases.engine.interpret import WORKER, Attempt
+from torchcases.engine.invocation import Invocation
 from torchcases.engine.settings import Script, Settings, environment
 from torchcases.engine.watch import Ending, watch
 from torchcases.errors import CannotRun
@@ -118,10 +119,14 @@ class Worker:
         if (server := self._ready(on)) is None:
             raise ConnectionError("the worker does not start")
         report, stack = self._root / "report", self._root / "stack"
+        how = script.invocation or Invocation()
+        of_device = self._settings.condition(self._device).device.script_arguments
         job: ScriptJob = {
             "script": os.path.realpath(script.path),
-            "arguments": self._settings.condition(self._device).device.script_arguments,
-            "folder": str(self._root / "work"),
+            "module": how.module,
+            "instruments": how.instruments,
+            "arguments": of_device if how.arguments is None else list(how.arguments),
+            "folder": str(how.folder or self._root / "work"),
             "report": str(report),
             "stack": str(stack),
             "env": self._environment(self._settings.for_script(script)) if on == BARE else None,

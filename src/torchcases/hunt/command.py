@@ -4,15 +4,12 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain, groupby
 from pathlib import Path
 
 from torchcases.builds.progress import progress
-from torchcases.engine.batches import NO_SPINNING
 from torchcases.engine.engine import Engine
-from torchcases.engine.runner import Runner
 from torchcases.engine.settings import default_jobs
 from torchcases.errors import CannotRun, Exit, UsageError
 from torchcases.hunt import arguments, rulings
@@ -24,7 +21,7 @@ from torchcases.hunt.render import as_text, in_a_line
 from torchcases.hunt.results import HuntReport
 from torchcases.hunt.search import SubjectSearch, draw_together
 from torchcases.hunt.selection import selected
-from torchcases.hunt.sides import Sides
+from torchcases.hunt.sides import Sides, opened
 from torchcases.hunt.space import space_of
 from torchcases.hunt.subjects import subjects_of
 from torchcases.hunt.verdicts import Judged, judge
@@ -71,7 +68,9 @@ def hunt(request: HuntRequest, catalogue: Catalogue, engine: Engine, matrix: Mat
     if request.out:
         require_writable(request.out, is_folder=True)
     findings = Findings(strict=request.strict)
-    with _opened(request, engine, matrix) as sides:
+    targets = [engine.target(matrix, word) for word in (request.good or request.bad, request.bad)]
+    devices = engine.device if request.good else CPU.argument, engine.device
+    with opened(engine, targets, devices) as sides:
         good, bad = sides.good.runner, sides.bad.runner
         shard = str(request.shard or "")
         report = HuntReport(good.record, bad.record, good.device, bad.device, request.seed, shard)
@@ -99,25 +98,6 @@ def hunt(request: HuntRequest, catalogue: Catalogue, engine: Engine, matrix: Mat
     if not failing and not report.has_compared_all:
         raise CannotRun("the good build accepted no draw, so nothing was compared. Choose another.")
     return Exit.SURPRISE if failing else Exit.OK
-
-
-@contextmanager
-def _opened(request: HuntRequest, engine: Engine, matrix: Matrix) -> Iterator[Sides]:
-    """A nightly is forked too, since every finding is confirmed in fresh interpreters."""
-    targets = [engine.target(matrix, word) for word in (request.good or request.bad, request.bad)]
-    devices = engine.device if request.good else CPU.argument, engine.device
-    settings = replace(engine.settings, env={**dict(NO_SPINNING), **engine.settings.env})
-    with ExitStack() as held:
-        runners = []
-        for target, device in zip(targets, devices, strict=True):
-            build = replace(held.enter_context(engine.acquire(target)), fresh=False)
-            runner = held.enter_context(Runner(build, device, settings))
-            if runner.unusable:
-                raise CannotRun(f"{runner.unusable}. Choose another build.")
-            if not runner.record.numpy:
-                raise CannotRun(f"{build.python} has no numpy that torch can use. Install one.")
-            runners.append(runner)
-        yield Sides.of(*runners)
 
 
 def _run(

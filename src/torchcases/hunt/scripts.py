@@ -1,9 +1,10 @@
 """A finding's script: the draw's own statements, with its tensors written out and one check."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from torchcases.hunt.changes import ACCEPTS, CRASH, FACTS, HANG, NUMBER, PRINTED, VARIES, WARNING
 from torchcases.hunt.programs import DrawnTensor
@@ -35,7 +36,7 @@ from torchcases.worker.batch import FILLING, OTHER_FILLING
 
 _MOST_VALUES = 64  # of a tensor that is written out
 _MOST_STATED = 10
-_IMPORTED = frozenset({"torch", "nn", "F", "warnings"})  # by `script_of`
+IMPORTED = frozenset({"torch", "nn", "F", "warnings"})  # by `script_of`
 _SPELT_LAYOUTS = {f"{each}({{}})": each for each in ("transposed", "sliced", "channels_last")}
 _ON_A_GPU = "It passes as it is, and fails with the argument `cuda`."
 _VARIES = f"It differs between runs. Try MALLOC_PERTURB_={FILLING}, and then {OTHER_FILLING}."
@@ -63,7 +64,7 @@ class _ScriptWriter:
         outputs = f"note['outputs'] = [(name, {written.format('g')}) for name, _, g in upstream]"
         pieces.insert(-2, pieces[-1]._replace(text=f"{outputs}\nnote['carried'] = carried_text()"))
         if self._change.fact == NUMBER:
-            found = f"note['found'] = written_out(*seen[{self._change.difference['of']!r}], 20)"
+            found = f"note['found'] = {noting_numbers(self._change.difference['of'])}"
             for at in (-2, len(pieces) + 1):
                 text = f"if {self._change.difference['of']!r} in seen: {found}"
                 pieces.insert(at, pieces[-1]._replace(text=text))
@@ -102,7 +103,7 @@ class _ScriptWriter:
             remark=self._remark(),
         )
         needed = frozenset(undefined_names(script_of(written)))
-        definitions = self._scope.definitions(needed, _IMPORTED).strip()
+        definitions = self._scope.definitions(needed, IMPORTED).strip()
         if self._on_good.get("carried"):
             definitions += _CARRIED.format(self._on_good["carried"])
         return formatted(with_sorted_imports(script_of(replace(written, definitions=definitions))))
@@ -177,26 +178,37 @@ class _ScriptWriter:
         return Returns(f"Instead: {change.bad}")
 
     def _closeness(self) -> Expectation:
-        """All the numbers if they are few, and else the one that is furthest off."""
-        found = self._change.difference
         if "found" not in self._on_good or "found" not in self._on_bad:
             raise Unwritable("it does not run again")
-        noted = self._on_good["found"]
-        got = found["of"] + (".to_dense()" if noted["is_sparse"] else "")
-        expected, observed = noted_operand(noted), noted_operand(self._on_bad["found"])
-        is_complex = "complex" in expected.dtype
-        if is_complex or expected.size > _MOST_STATED:
-            at, part = divmod(found["at"], 2) if is_complex else (found["at"], 0)
-            got += f"[{index_text(at, expected.shape)}]" if expected.shape else ""
-            got += (".real", ".imag")[part] if is_complex else ""
-            dtype = _REAL.get(expected.dtype, expected.dtype)
-            expected, observed = (
-                Operand(shape=(), dtype=dtype, values=(found[side],)) for side in ("good", "bad")
-            )
-        if expected.dtype and "float" not in expected.dtype:
-            values = expected.values * (expected.size // len(expected.values))
-            return Equal(f"{got}.long().reshape(-1).tolist()", repr(list(values)))
-        return closeness(got, expected, observed)[0]
+        return stated_numbers(
+            self._change.difference, self._on_good["found"], self._on_bad["found"]
+        )
+
+
+def noting_numbers(name: str) -> str:
+    """An expression for what `stated_numbers` needs of that part of a description."""
+    return f"written_out(*seen[{name!r}], 20)"
+
+
+def stated_numbers(
+    found: Mapping[str, Any], noted: Mapping[str, Any], on_bad: Mapping[str, Any]
+) -> Expectation:
+    """All the good build's numbers if they are few, and else the one that is furthest off."""
+    got = found["of"] + (".to_dense()" if noted["is_sparse"] else "")
+    expected, observed = noted_operand(noted), noted_operand(on_bad)
+    is_complex = "complex" in expected.dtype
+    if is_complex or expected.size > _MOST_STATED:
+        at, part = divmod(found["at"], 2) if is_complex else (found["at"], 0)
+        got += f"[{index_text(at, expected.shape)}]" if expected.shape else ""
+        got += (".real", ".imag")[part] if is_complex else ""
+        dtype = _REAL.get(expected.dtype, expected.dtype)
+        expected, observed = (
+            Operand(shape=(), dtype=dtype, values=(found[side],)) for side in ("good", "bad")
+        )
+    if expected.dtype and "float" not in expected.dtype:
+        values = expected.values * (expected.size // len(expected.values))
+        return Equal(f"{got}.long().reshape(-1).tolist()", repr(list(values)))
+    return closeness(got, expected, observed)[0]
 
 
 _REAL = {

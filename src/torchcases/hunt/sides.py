@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from torchcases.builds.build import Target
+from torchcases.engine.batches import NO_SPINNING
+from torchcases.engine.engine import Engine
 from torchcases.engine.runner import Runner
 from torchcases.engine.settings import Script
 from torchcases.engine.worker import CAN_FORK, scratch_folder
@@ -170,6 +174,23 @@ class Sides:
             ]
             bad = self.bad.run(scope, wanted, timeout=timeout, alone=alone, compare_with=kept)
         return list(zip(good, bad, strict=True))
+
+
+@contextmanager
+def opened(engine: Engine, targets: Sequence[Target], devices: Sequence[str]) -> Iterator[Sides]:
+    """A nightly is forked too, since every finding is confirmed in fresh interpreters."""
+    settings = replace(engine.settings, env={**dict(NO_SPINNING), **engine.settings.env})
+    with ExitStack() as held:
+        runners = []
+        for target, device in zip(targets, devices, strict=True):
+            build = replace(held.enter_context(engine.acquire(target)), fresh=False)
+            runner = held.enter_context(Runner(build, device, settings))
+            if runner.unusable:
+                raise CannotRun(f"{runner.unusable}. Choose another build.")
+            if not runner.record.numpy:
+                raise CannotRun(f"{build.python} has no numpy that torch can use. Install one.")
+            runners.append(runner)
+        yield Sides.of(*runners)
 
 
 def _answer(line: str, pieces: Pieces) -> BuildAnswer:

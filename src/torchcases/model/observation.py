@@ -1,7 +1,7 @@
 """What happened when a script ran once."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
@@ -26,21 +26,31 @@ class Observation:
     off_device: bool = False  # it was given a GPU, and ended without having touched it
     slow_imports: tuple[str, ...] = ()  # those that it ended with, of the modules worth preloading
     stage: str = ""  # of a variant: where it failed
+    failed_tests: tuple[str, ...] = ()  # the ids, for a run of pytest
+    passed_tests: tuple[str, ...] = ()  # likewise; results do not keep them
 
     def without(self, secrets: Sequence[str]) -> "Observation":
         """With `secrets` hidden wherever the script showed them. Short ones could be any word."""
         seen = self
         for secret in (each for each in secrets if len(each) >= 6):
-            hide = partial(_pattern_of(secret).sub, HIDDEN)
-            seen = replace(
-                seen,
-                message=hide(seen.message),
-                traceback=hide(seen.traceback),
-                output=hide(seen.output),
-                stdout=hide(seen.stdout),
-                warnings=tuple(map(hide, seen.warnings)),
-            )
+            seen = seen.edited(partial(_pattern_of(secret).sub, HIDDEN))
         return seen
+
+    def edited(self, edit: Callable[[str], str]) -> "Observation":
+        """With each text that came from the script passed through `edit`."""
+        return replace(
+            self,
+            message=edit(self.message),
+            traceback=edit(self.traceback),
+            output=edit(self.output),
+            stdout=edit(self.stdout),
+            warnings=tuple(map(edit, self.warnings)),
+        )
+
+    def broken_since(self, before: "Observation") -> list[str]:
+        """The tests that passed there, and failed here or lie in a file that did not import."""
+        failed = set(self.failed_tests)
+        return [test for test in before.passed_tests if {test, test.partition("::")[0]} & failed]
 
     def describe(self, width: int = 200) -> str:
         text = f"{self.outcome} {self.type}" if self.outcome == "raises" else self.outcome

@@ -3,12 +3,13 @@
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from itertools import islice, product, zip_longest
 
 from torchcases.printout.tokens import (
     Tolerance,
+    has_one_of,
     lines_of,
     tokens_of,
     without_incidentals,
@@ -52,9 +53,13 @@ class Difference:
 class Printout:
     """The standard output of one script, over all its runs on one build."""
 
-    def __init__(self, text: str, tolerance: Tolerance) -> None:
+    def __init__(self, text: str, tolerance: Tolerance, versions: frozenset[str]) -> None:
+        """`versions` are those of the build's torch, Python and packages."""
         self._first_text = text
         text, self.incidentals = without_incidentals(text)
+        self.versions = versions
+        if has_one_of(versions, text):
+            self.incidentals.append("version")
         self.lines = lines_of(text)
         self.varying = _Varying()
         self.example: Difference | None = None  # of how two runs differed
@@ -110,11 +115,13 @@ class Comparer:
     """Compares the printouts of one script, but for the places that vary on any of its builds."""
 
     def __init__(self, printouts: Iterable[Printout], tolerance: Tolerance) -> None:
-        self._tolerance = tolerance
+        versions: set[str] = set()
         # By the number of lines, since a place is the same one only among printouts of one length.
         self._varying: dict[int, _Varying] = defaultdict(_Varying)
         for printout in printouts:
             self._varying[len(printout.lines)].update(printout.varying)
+            versions |= printout.versions
+        self._tolerance = replace(tolerance, versions=frozenset(versions))
 
     def differences(self, before: Printout, after: Printout) -> list[Difference]:
         varying_before, varying_after = (self._varying[len(p.lines)] for p in (before, after))

@@ -10,19 +10,18 @@ DEFAULT_ATOL = 1e-6
 
 _CLOCK = r"(?:\d\d?:\d\d:\d\d(?:[.,]\d+)?|[0-2]\d:[0-5]\d\b)"
 _VERSION = r"(?<![\w.])v?\d++\.\d++\.\d++(?:\.?(?:a|b|rc|dev|post)\d++)*+(?:\+[\w.]++)?(?!\.?\w)"
-# What differs between runs or builds by its nature. Repeats alone would miss some: a version, or
-# a time in whole seconds, is the same in every run on one build.
+# What differs between runs or builds by its nature. Repeats alone would miss some: a time in
+# whole seconds may be the same in every run on one build.
 _INCIDENTAL = {
     "temporary path": r"/(?<![\w.-]/)[\w./-]{0,200}?\btorchcases-\w{8}/[\w./-]*",
     "library path": r"/(?<![\w.-]/)[\w./+-]{0,200}/lib/python3\.\d+(?:/site-packages)?",
     "address": r"(?<= at )0x[0-9a-f]{6,}",
     "graph node": r"(?<=grad_fn=)<\w+>",
-    "version": _VERSION,
     "time of day": rf"\b(?:\d{{4}}-\d\d-\d\d(?:[ T]{_CLOCK})?|{_CLOCK})",
     "timing": r"(?<![\w.])\d[\d.]*+(?:e-\d+)? ?(?:it/s|s/it|[nuµm]?s|secs?|seconds)\b(?! ?[=:])",
 }
 _FLOAT = r"[-+]?(?:(?:\d++\.\d*+|\.\d++)(?:[eE][-+]?\d++)?|\d++[eE][-+]?\d++\b)"
-_TOKEN = re.compile(rf"(?P<float>{_FLOAT})|(?P<integer>[-+]?\d++\b)|\w+|\S")
+_TOKEN = re.compile(rf"(?P<version>{_VERSION})|(?P<float>{_FLOAT})|(?P<integer>[-+]?\d++\b)|\w+|\S")
 Token = re.Match[str]
 
 
@@ -31,12 +30,15 @@ class Tolerance:
     rtol: float = DEFAULT_RTOL
     atol: float = DEFAULT_ATOL
     allows_rounding: bool = True
+    versions: frozenset[str] = frozenset()  # the builds' own, which may stand for each other
 
     def accepts(self, one: Token, other: Token) -> bool:
         """Words and integers must be equal. `nan` and `inf` are words."""
         if one[0] == other[0]:
             return True
         kinds = {one.lastgroup, other.lastgroup}
+        if "version" in kinds:
+            return {one[0].lstrip("v"), other[0].lstrip("v")} <= self.versions
         if None in kinds or kinds == {"integer"}:
             return False
         first, second = float(one[0]), float(other[0])
@@ -64,6 +66,10 @@ def _last_place(number: str) -> float:
 
 def tokens_of(line: str) -> Iterator[Token]:
     return _TOKEN.finditer(line)
+
+
+def has_one_of(versions: frozenset[str], text: str) -> bool:
+    return any(each.lstrip("v") in versions for each in re.findall(_VERSION, text))
 
 
 def words_of(line: str) -> tuple[str, ...]:

@@ -30,6 +30,12 @@ from torchcases.util.text import count, printable
 _ANY_NUMBER = 99  # of scripts, so that every worker starts
 
 
+def names_a_file(name: str) -> bool:
+    """If not, it names a case or a variant."""
+    path = Path(name)
+    return path.suffix == ".py" or (path.is_file() and path.name != "case.toml")
+
+
 def reduce(
     project: Project,
     name: str,
@@ -42,7 +48,7 @@ def reduce(
     out: Path | None,
 ) -> Exit:
     path = Path(name)
-    if path.suffix == ".py" or (path.is_file() and path.name != "case.toml"):
+    if names_a_file(name):
         if fixed and good:
             raise UsageError("--good and --fixed are each a control. Give one of them.")
         script = Script(path.resolve(), timeout or DEFAULT_TIMEOUT)

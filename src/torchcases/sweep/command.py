@@ -1,5 +1,6 @@
 """`sweep`: running plain scripts on builds, and saying what went wrong with that."""
 
+import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,6 +10,7 @@ from torchcases.builds.build import Target
 from torchcases.engine.certainty import observe_fresh
 from torchcases.engine.engine import Engine
 from torchcases.engine.needs import package_skip
+from torchcases.engine.projects import lack_shown_by
 from torchcases.engine.runner import Runner
 from torchcases.engine.settings import Script
 from torchcases.errors import CannotRun, Exit
@@ -17,7 +19,7 @@ from torchcases.model.observation import Observation
 from torchcases.model.results import Result, Results, Run, claim_outputs
 from torchcases.model.versions import NEWEST, TorchVersion, parse_version
 from torchcases.printout.compare import Comparer, Difference, Printout, describe_differences
-from torchcases.printout.sampling import confirm, is_confirmed, printout_of
+from torchcases.printout.sampling import confirm, is_confirmed, printing_whole, printout_of
 from torchcases.printout.tokens import Tolerance
 from torchcases.sweep.render import sweep_markdown, sweep_text
 from torchcases.util.files import read_script, require_writable, write_text
@@ -120,7 +122,7 @@ def _with_step(result: Result, step: _Step, printout: Printout, first: str) -> R
 
 
 def sweep(
-    files: Sequence[Path],
+    programs: Mapping[Path, Script],
     engine: Engine,
     tolerance: Tolerance | None,
     *,
@@ -132,11 +134,10 @@ def sweep(
     json: Path | None,
 ) -> Exit:
     """With a `tolerance`, outputs are compared. `markdown` is a path, or - for standard output."""
-    paths = _named(files)
-    scripts = {
-        name: Script(path, timeout, keeps_stdout=bool(tolerance)) for name, path in paths.items()
-    }
-    sources = {name: read_script(path) for name, path in paths.items()}
+    scripts = {name: replace(each, timeout=timeout) for name, each in _named(programs).items()}
+    if tolerance:
+        scripts = {name: printing_whole(each) for name, each in scripts.items()}
+    sources = {name: _source_of(each) for name, each in scripts.items()}
     if markdown not in (None, "-"):
         require_writable(Path(markdown))
     claim_outputs([json] if json else [])
@@ -147,14 +148,15 @@ def sweep(
     def work(target: Target, runner: Runner) -> Run:
         def observe(name: str) -> Result:
             seen = observe_fresh(runner, scripts[name])
-            which = "fixed" if paths[name].stem == "fixed" else "repro"
+            which = "fixed" if scripts[name].path.stem == "fixed" else "repro"
             if skip := package_skip(runner, seen):
                 return Result(case=name, script=which, reason=skip.reason, skip=skip.kind)
             if outputs:
                 outputs.add(name, target, runner, seen)
-            return Result(case=name, script=which, observed=replace(seen, stdout=""))
+            kept = replace(seen, stdout="", passed_tests=())
+            return Result(case=name, script=which, observed=kept)
 
-        results = list(runner.map(observe, paths))
+        results = list(runner.map(observe, scripts))
         return replace(engine.new_run(target.label, runner), results=results)
 
     done: dict[Target, Run | CannotRun] = {}
@@ -180,6 +182,7 @@ def sweep(
     problems = [run.error for run in runs if run.error]
     if not problems and not any(run.ran for run in runs):
         problems.append("every script was skipped on every build, so nothing ran.")
+    problems += filter(None, (_never_started(name, runs) for name in scripts))
     if outputs:
         problems += _uncompared(runs)
     for problem in problems:
@@ -200,13 +203,30 @@ def _uncompared(runs: Sequence[Run]) -> list[str]:
     ]
 
 
-def _named(scripts: Sequence[Path]) -> dict[str, Path]:
+def _never_started(name: str, runs: Sequence[Run]) -> str:
+    """The problem, if no build got past a missing file or package, or a fault of the script's."""
+    seen = [r.observed for run in runs for r in run.results if r.case == name and r.observed]
+    if not seen or not all(lack_shown_by(each) or each.fault for each in seen):
+        return ""
+    if remedy := lack_shown_by(seen[-1]):
+        return f"{name} fails on every build: {seen[-1].describe()}. {remedy}"
+    return f"{name} says nothing of any build: {seen[-1].fault}."
+
+
+def _source_of(script: Script) -> str:
+    how = script.invocation
+    if how and how.module:
+        return f"# {shlex.join(['python', '-m', how.module, *(how.arguments or ())])}"
+    return read_script(script.path)
+
+
+def _named(programs: Mapping[Path, Script]) -> dict[str, Script]:
     """A script goes by its stem, unless another has the same one."""
-    paths = {path.resolve(): path for path in scripts}
-    stems = Counter(path.stem for path in paths.values())
+    paths = {script.path: path for path, script in programs.items()}.values()
+    stems = Counter(path.stem for path in paths)
     return {
-        path.stem if stems[path.stem] == 1 else str(path.with_suffix("")): real
-        for real, path in paths.items()
+        path.stem if stems[path.stem] == 1 else str(path.with_suffix("")): programs[path]
+        for path in paths
     }
 
 

@@ -20,6 +20,7 @@ class SweepRow:
     key: object
     change: str = ""  # how its output differs from an earlier build's, in words
     difference: tuple[str, ...] = ()
+    tests: tuple[str, ...] = ()  # that fail
 
     @property
     def versions(self) -> str:
@@ -44,6 +45,8 @@ def ranges(runs: Sequence[Run], name: str, listed: Sequence[TorchVersion]) -> li
         if result.skip:
             outcome, detail, key = "skipped", result.reason, result.reason
         row = SweepRow([[version]], outcome, shorten(detail, 160), key)
+        if seen and seen.failed_tests:
+            row.tests = seen.failed_tests
         if result.output_difference:
             row.change, row.difference = _change(result), result.output_difference
         if merged and not row.change and (merged[-1].outcome, merged[-1].key) == (outcome, key):
@@ -89,6 +92,8 @@ def _describe(seen: Observation) -> tuple[str, str, object]:
     if seen.outcome == "raises":
         fragment = choose_fragment([seen.message])
         return "raises", f"{seen.type}: {cause(seen.message)}", (seen.type, fragment, seen.at)
+    if seen.failed_tests:
+        return "wrong", seen.message, seen.failed_tests
     if seen.outcome == "wrong":  # its message holds values, which differ from build to build
         return "wrong", seen.at[-1] if seen.at else "", seen.at
     return seen.outcome, seen.message, seen.message
@@ -101,7 +106,7 @@ def sweep_text(runs: Sequence[Run], name: str, listed: Sequence[TorchVersion]) -
     for row in rows:
         detail = "; ".join(filter(None, [row.detail, row.change]))
         lines.append(f"  {row.versions:<{width}}  {row.outcome:<7} {detail}".rstrip())
-        lines += quoted(row.difference, " " * 6)
+        lines += quoted([*row.tests, *row.difference], " " * 6)
     for note, example in _output_notes(runs, name):
         lines += [f"  {note}", *quoted(example, " " * 6)]
     return printable("\n".join([f"{name} on {runs[0].device}", *lines]))
@@ -121,6 +126,7 @@ def sweep_markdown(
     changes = [
         (f"On {row.stretches[0][0]}, {row.change}:", row.difference) for row in rows if row.change
     ]
+    changes += [(f"On {row.versions}, these fail:", row.tests) for row in rows if row.tests]
     for sentence, output in (*changes, *_output_notes(runs, name)):
         lines += ["", markdown_text(sentence)]
         if output:

@@ -41,9 +41,31 @@ if TYPE_CHECKING:  # Python 3.7 has no TypedDict
     class Failed(TypedDict):
         error: str  # what the import raised
 
+    class Instruments(TypedDict, total=False):
+        """What is put around someone's own program."""
+
+        prints_whole: bool  # a tensor or an array is printed without `...`
+        seeds: bool  # Python, numpy and torch start from one seed
+        usage: str  # a file to write the Usage to
+        most_steps: int  # the backward passes after which it is cut off
+        nudge: float  # with `usage`: each loss grows by this share, which changes all rounding
+        calls: str  # a folder for its calls into torch. See watching/log.py.
+        keeps_tensors: bool  # with `calls`
+        projects: list[str]  # with `calls`: the folders that hold the user's own code
+        focus: list[int]  # with `calls`: if given, the steps of which every call is kept
+
+    class Usage(TypedDict):
+        seconds: float  # without imports
+        peak_kib: int  # of its largest process
+        steps: int
+        losses: list[tuple[int, float]]  # each with its step
+        is_cut_off: bool
+
     @final
     class ScriptJob(TypedDict):
         script: str
+        module: str  # if given, it runs in place of the script, as with `python -m`
+        instruments: Instruments | None
         arguments: list[str]
         folder: str  # to run in
         report: str

@@ -8,6 +8,7 @@ import contextlib
 import faulthandler
 import gc
 import os
+import runpy
 import sys
 import threading
 import traceback
@@ -15,6 +16,7 @@ from importlib.machinery import SourceFileLoader
 from types import ModuleType
 from typing import TYPE_CHECKING, NoReturn
 
+from .instruments import CutOff, Instrumented
 from .protocol import SLOW_MODULES
 from .report import ReportFile, describe, touched_gpu, watch_warnings
 
@@ -37,23 +39,28 @@ def _run(job: ScriptJob, report: ReportFile, preload: Preload | None) -> None:
     report.add({"started": True})
     faulthandler.enable(os.open(job["stack"], os.O_WRONLY | os.O_CREAT), all_threads=False)
     sys.argv = [script, *job["arguments"]]
-    sys.path[0] = os.path.dirname(script)
+    sys.path[0] = os.getcwd() if job["module"] else os.path.dirname(script)
     _become_main(script)
     watch_warnings(report.warn)
     if preload:
         preload.enter(script, report, job["real_exit"])
 
     ending: End = {"outcome": "ok"}
+    instrumented = Instrumented(job["instruments"]) if job["instruments"] else None
     try:
-        with open(script, "rb") as file:
-            code = compile(file.read(), script, "exec", dont_inherit=True)
-        exec(code, vars(sys.modules["__main__"]))
+        _execute(job, instrumented)
     except BaseException as error:
         if os.getpid() != pid:
             _fail_as_python_would(error)
-        ending = describe(error, script)
-    if os.getpid() != pid:
-        return  # a copy that the script forked: only the original speaks
+        if not isinstance(error, CutOff):
+            ending = describe(error, script)
+        if instrumented:
+            instrumented.finish(error)
+    else:
+        if os.getpid() != pid:
+            return  # a copy that the script forked: only the original speaks
+        if instrumented:
+            instrumented.finish(None)
     slow = [name for name in SLOW_MODULES if name in sys.modules]
     report.add({"ending": ending, "touched_gpu": touched_gpu(), "slow_imports": slow})
 
@@ -65,10 +72,30 @@ def _run(job: ScriptJob, report: ReportFile, preload: Preload | None) -> None:
         os._exit(0)  # all that is left is to unload torch, which takes up to two seconds
 
 
+def _execute(job: ScriptJob, instrumented: Instrumented | None) -> None:
+    if job["module"]:
+        # A module usually ends by sys.exit, which may stand in any of its files.
+        try:
+            runpy.run_module(job["module"], run_name="__main__", alter_sys=True)
+        except SystemExit as leaving:
+            if leaving.code not in (None, 0):
+                raise
+        return
+    with open(job["script"], "rb") as file:
+        source = file.read()
+    if instrumented:
+        code = instrumented.compiled(source, job["script"])
+    else:
+        code = compile(source, job["script"], "exec", dont_inherit=True)
+    exec(code, vars(sys.modules["__main__"]))
+
+
 def _fail_as_python_would(error: BaseException) -> NoReturn:
     if isinstance(error, SystemExit):
         raise error
-    frames = error.__traceback__ and error.__traceback__.tb_next  # without our own
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_code.co_filename == __file__:
+        frames = frames.tb_next
     sys.excepthook(type(error), error.with_traceback(frames), frames)
     raise SystemExit(1)
 

@@ -1,0 +1,1 @@
+"""Noting the calls that someone's own program makes into torch, for `compare`."""

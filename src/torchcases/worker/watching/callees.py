@@ -1,0 +1,188 @@
+"""What a thing that the program calls is to torch, and how its call is spelt."""
+
+from __future__ import annotations
+
+import importlib
+import re
+from types import BuiltinFunctionType, MethodType
+from typing import Any, Callable, Mapping, NamedTuple, Sequence
+
+from . import objects
+from .names import BOOKKEEPING, api_of, is_of_torch, public_base, public_name
+from .rewriting import OPERATORS
+from .spelling import Speller
+
+torch: Any = importlib.import_module("torch")
+
+# The kinds of callee.
+COMPUTES, MAKES, STEPS, SCHEDULES, LOADS, IS_TIMED, IS_OPAQUE, IS_UNLISTED = range(8)
+Spell = Callable[[Speller, Sequence[Any], Mapping[str, Any]], str]
+
+_SYMBOLS = dict(OPERATORS.values())
+_HANDS_ON = (torch.nn.Sequential, torch.nn.DataParallel, torch.nn.parallel.DistributedDataParallel)
+_SCHEDULERS = torch.optim.lr_scheduler.__name__
+# The rest of torch. These take tensors, and compute nothing or call the program back.
+_HARMLESS = re.compile(
+    r"torch\.(serialization|utils|testing|_tensor_str|nn\.(parameter|modules|parallel)|onnx|jit|fx"
+    r"|export|autograd\.(function|profiler|graph)|overrides|profiler|random|amp|cuda|_dynamo"
+    r"|optim|_C|_utils|_tensor|compiler)\b"
+)
+
+
+class Callee(NamedTuple):
+    kind: int
+    name: str  # as a script spells it
+    spell: Spell | None = None
+    owner: Any = None  # the tensor, module, optimizer or the like that it belongs to
+    reason: str = ""  # why it is not compared
+
+    @property
+    def api(self) -> str:
+        return api_of(self.name)
+
+
+def callee_of(function: Any) -> Callee | None:
+    """None for what is not torch's, or is of no interest."""
+    kind = type(function)
+    name = public_name(function)
+    if name:
+        return _named(function, name)
+    if kind is BuiltinFunctionType or kind is MethodType:
+        is_own = kind is BuiltinFunctionType or is_of_torch(function.__func__)
+        return _method(function.__self__, function.__name__) if is_own else None
+    if isinstance(function, type):
+        base = public_base(function)
+        if base and function.__init__ is base.__init__:  # type: ignore[misc]
+            return Callee(MAKES, public_name(base))
+        is_loader = function is torch.utils.data.DataLoader
+        return Callee(LOADS, "torch.utils.data.DataLoader") if is_loader else None
+    if isinstance(function, torch.nn.Module):
+        return _module(function)
+    return _unlisted(function)
+
+
+def _named(function: Any, name: str) -> Callee:
+    if isinstance(function, type):
+        return Callee(MAKES, name)
+    if name.endswith(("weight_norm", "spectral_norm", "orthogonal")) and "utils" in name:
+        return Callee(MAKES, name)
+
+    def spell(speller: Speller, given: Sequence[Any], named: Mapping[str, Any]) -> str:
+        text = speller.call(name, given, named)
+        if name.startswith("nn.utils.clip_grad"):
+            objects.spell_gradients(speller)
+        return text
+
+    return Callee(COMPUTES, name, spell)
+
+
+def _method(owner: Any, name: str) -> Callee | None:
+    if isinstance(owner, torch.Tensor):
+        if name == "backward":
+            return Callee(IS_TIMED, "torch.Tensor.backward")
+        if BOOKKEEPING.fullmatch(name):
+            return None
+        return _of_a_value(owner, f"torch.Tensor.{name}", name)
+    if isinstance(owner, type):
+        is_pretrained = name == "from_pretrained" and public_name(owner)
+        return Callee(MAKES, f"{public_name(owner)}.{name}") if is_pretrained else None
+    if isinstance(owner, torch.nn.Module) and name in ("forward", "__call__"):
+        return _module(owner, by_forward=name == "forward")
+    base = public_name(public_base(type(owner)))
+    if not base:
+        return None
+    if name == "__init__":
+        return Callee(MAKES, base, owner=owner)
+    if isinstance(owner, torch.distributions.Distribution):
+        return _of_a_value(owner, f"{base}.{name}", name)
+    if name == "step" and base.startswith(_SCHEDULERS):
+        return Callee(SCHEDULES, base, owner=owner)
+    return _step(owner) if name == "step" and isinstance(owner, torch.optim.Optimizer) else None
+
+
+def _step(optimizer: Any) -> Callee | None:
+    """An optimizer with a step of the user's own is watched call by call."""
+    base = public_base(type(optimizer))
+    own = type(optimizer).__mro__[: type(optimizer).__mro__.index(base)] if base else ()
+    if base is None or any(not is_of_torch(vars(each).get("step", base)) for each in own):
+        return None
+    return Callee(STEPS, public_name(base), owner=optimizer)
+
+
+def _of_a_value(owner: Any, name: str, method: str) -> Callee:
+    def spell(speller: Speller, given: Sequence[Any], named: Mapping[str, Any]) -> str:
+        return speller.call(f"{speller.value(owner)}.{method}", given, named)
+
+    return Callee(COMPUTES, name, spell, owner)
+
+
+def _module(module: Any, *, by_forward: bool = False) -> Callee | None:
+    """One of torch's is one call. The user's own is watched inside."""
+    if isinstance(module, torch.jit.ScriptModule):
+        return _opaque("a TorchScript module")
+    if hasattr(module, "_torchdynamo_orig_callable") or vars(module).get("_compiled_call_impl"):
+        return _opaque("a compiled module")
+    if type(module).__name__ == "OptimizedModule":
+        return _opaque("a compiled module")
+    if isinstance(module, torch.fx.GraphModule):
+        return _opaque("an fx or exported module")
+    if isinstance(module, _HANDS_ON) or not (by_forward or is_of_torch(type(module).forward)):
+        return None
+    if not by_forward and not all(is_of_torch(type(each).forward) for each in module.modules()):
+        return None
+    name = public_name(public_base(type(module)))
+    if not name or type(module).__hash__ is None:
+        return Callee(IS_OPAQUE, type(module).__name__, reason="no script can make this module")
+
+    def spell(speller: Speller, given: Sequence[Any], named: Mapping[str, Any]) -> str:
+        arguments = ", ".join(speller.arguments(given, named))
+        return f"{objects.spell_module(module, speller)}({arguments})"
+
+    return Callee(COMPUTES, name, spell, module)
+
+
+def _opaque(what: str) -> Callee:
+    return Callee(IS_OPAQUE, what, reason="only eager calls are compared")
+
+
+def _unlisted(function: Any) -> Callee | None:
+    kind = type(function)
+    if kind is torch.jit.ScriptFunction or kind is torch.ScriptMethod:
+        return _opaque("a TorchScript function")
+    attributes = getattr(function, "__dict__", {}) if kind.__name__ == "function" else {}
+    if "_torchdynamo_orig_callable" in attributes and not attributes.get("_torchdynamo_disable"):
+        return _opaque("a compiled function")
+    # A scheduler wraps its optimizer's step, and leaves the optimizer in the wrapper's cells.
+    if "_with_counter" in attributes or "_wrapped_by_lr_sched" in attributes:
+        held = (cell.cell_contents for cell in function.__closure__)
+        return _step(next(each for each in held if type(each).__name__ == "ReferenceType")())
+    if kind.__module__ == "torch._ops":
+        return Callee(IS_UNLISTED, f"torch.ops.{function}", reason="it is no public function")
+    if kind.__name__ != "function" or not is_of_torch(function):
+        return None
+    name = f"{function.__module__}.{function.__name__}"
+    if name in ("torch.autograd.backward", "torch.autograd.grad"):
+        return Callee(IS_TIMED, name)
+    if _HARMLESS.match(name) or BOOKKEEPING.fullmatch(function.__name__):
+        return None
+    return Callee(IS_UNLISTED, name, reason="it cannot be replayed alone")
+
+
+def operator_callee(name: str) -> Callee:
+    """`name` is that of a function of the module `operator`."""
+
+    def spell(speller: Speller, given: Sequence[Any], _: Mapping[str, Any]) -> str:
+        first = speller.value(given[0])
+        if name == "getitem":
+            return f"{first}[{speller.index(given[1])}]"
+        if name == "setitem":
+            index = speller.index(given[1])
+            return f"assigned({first}, np.s_[{index}], {speller.value(given[2])})"
+        if name not in _SYMBOLS:
+            return f"operator.{name}({first}, {speller.value(given[1])})"
+        if len(given) == 1:
+            return _SYMBOLS[name] + first
+        left = f"({first})" if first.startswith("-") else first
+        return f"{left} {_SYMBOLS[name]} {speller.value(given[1])}"
+
+    return Callee(COMPUTES, f"torch.Tensor.__{name.rstrip('_')}__", spell)
