@@ -29,9 +29,10 @@ def differences_of(
         shown, script, remark = _example(replayer, same[:_MOST_TRIED], out and out / f"{name}.py")
         good, bad = _answers(shown, is_of_user=shown in same)
         reason = " ".join(filter(None, [_what_differs(shown), shown.remark, remark]))
-        for verdict in {
-            each.replayed.call.site: each for each in reversed(same)
-        }.values().__reversed__():
+        by_line: dict[Site, CallVerdict] = {}
+        for verdict in same:
+            by_line.setdefault(verdict.replayed.call.site, verdict)
+        for verdict in by_line.values():
             found = ProgramDifference(
                 id=name,
                 api=_api(verdict),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import re
+import weakref
 from types import BuiltinFunctionType, MethodType
 from typing import Any, Callable, Mapping, NamedTuple, Sequence
 
@@ -124,7 +125,7 @@ def _module(module: Any, *, by_forward: bool = False) -> Callee | None:
         return _opaque("a compiled module")
     if type(module).__name__ == "OptimizedModule":
         return _opaque("a compiled module")
-    if isinstance(module, torch.fx.GraphModule):
+    if type(module).__module__.startswith(("torch.fx.", "torch.export.")):
         return _opaque("an fx or exported module")
     if isinstance(module, _HANDS_ON) or not (by_forward or is_of_torch(type(module).forward)):
         return None
@@ -155,7 +156,7 @@ def _unlisted(function: Any) -> Callee | None:
     # A scheduler wraps its optimizer's step, and leaves the optimizer in the wrapper's cells.
     if "_with_counter" in attributes or "_wrapped_by_lr_sched" in attributes:
         held = (cell.cell_contents for cell in function.__closure__)
-        return _step(next(each for each in held if type(each).__name__ == "ReferenceType")())
+        return _step(next(each for each in held if isinstance(each, weakref.ref))())
     if kind.__module__ == "torch._ops":
         return Callee(IS_UNLISTED, f"torch.ops.{function}", reason="it is no public function")
     if kind.__name__ != "function" or not is_of_torch(function):

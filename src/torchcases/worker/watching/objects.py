@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import importlib
 import re
-from typing import Any, Mapping, NamedTuple, Sequence
+from typing import Any, Hashable, Mapping, NamedTuple, Sequence
 from weakref import WeakKeyDictionary
 
 from .log import MOST_BYTES_OF_A_CALL
@@ -48,7 +48,7 @@ class _RecipeSpeller(Speller):
 
 def note_made(made: Any, name: str, given: Sequence[Any], named: Mapping[str, Any]) -> str:
     """`made` came from that call. Gives the call's text, or nothing if it cannot be written."""
-    if type(made).__hash__ is None:
+    if not isinstance(made, Hashable):
         return ""
     if isinstance(made, torch.distributions.Distribution):
         DISTRIBUTIONS[made] = name, given, named
@@ -73,7 +73,7 @@ def note_made(made: Any, name: str, given: Sequence[Any], named: Mapping[str, An
 def note_copied(original: Any, copy: Any) -> None:
     if isinstance(original, torch.nn.Module):
         for old, new in zip(original.modules(), copy.modules()):
-            if type(old).__hash__ and old in _RECIPES:
+            if isinstance(old, Hashable) and old in _RECIPES:
                 _RECIPES[new] = _RECIPES[old]
 
 
@@ -168,7 +168,7 @@ def _is_equal(one: Any, other: Any) -> bool:
 
 def note_scheduler_step(scheduler: Any, arguments: Sequence[Any]) -> bool:
     """Whether its steps so far can be made again."""
-    if type(scheduler).__hash__ is None or scheduler not in _RECIPES:
+    if not isinstance(scheduler, Hashable) or scheduler not in _RECIPES:
         return False
     history = _HISTORIES.setdefault(scheduler, [])
     history.append(float(arguments[0]) if arguments and arguments[0] is not None else None)
