@@ -13,7 +13,7 @@ from torchcases.compare import costs, endings, known
 from torchcases.compare.course import Course
 from torchcases.compare.differences import differences_of
 from torchcases.compare.judging import Replayer
-from torchcases.compare.recording import RecordedCall, Site, site_of
+from torchcases.compare.recording import RecordedCall, site_of
 from torchcases.compare.render import as_text
 from torchcases.compare.replays import scope_of_replays
 from torchcases.compare.results import NotCompared, ProgramComparison
@@ -176,11 +176,13 @@ class _Comparing:
         good, bad = self.good.watched, self.bad.watched
         for gap in good.gaps:
             self._add_gap(gap["what"], gap["place"], gap["reason"])
-        sites: set[Site] = good.sites
-        for seen in bad.seen if not self.report.differences else ():
-            if site_of(seen["api"], seen["place"]) not in sites:
-                reason = f"the program calls it only on {self.bad.label}"
-                self._add_gap(seen["api"], seen["place"], reason)
+        # After a difference, another path through the program is to be expected.
+        if self.bad.gets_to_its_end and not self.report.differences:
+            for runs, other in ((self.good, bad.sites), (self.bad, good.sites)):
+                for seen in runs.watched.seen:
+                    if site_of(seen["api"], seen["place"]) not in other:
+                        reason = f"the program calls it only on {runs.label}"
+                        self._add_gap(seen["api"], seen["place"], reason)
         if not (self.report.calls or self.report.not_compared):
             reason = "it made no call into torch that could be watched"
             self.report.not_compared.append(NotCompared(what="the program", reason=reason))

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from torchcases.engine.invocation import PYTEST
 from torchcases.engine.runner import Runner
 from torchcases.engine.settings import Script
 from torchcases.engine.usage import MeasuredRun, instrumented, measured_run
@@ -70,6 +71,10 @@ class WatchedRun:
 def watched_run(runner: Runner, script: Script, folder: Path, how: Instruments) -> WatchedRun:
     """`folder` is made here, and must outlive the result."""
     folder.mkdir()
+    started = script.invocation
+    if started and started.module == PYTEST:  # or else pytest compiles the tests in its own way
+        arguments = (*(started.arguments or ()), "--assert=plain")
+        script = replace(script, invocation=replace(started, arguments=arguments))
     run = measured_run(runner, instrumented(script, {**how, "calls": str(folder)}))
 
     def read(pattern: str) -> dict[Path, Any]:

@@ -130,7 +130,7 @@ class Replayed:
         forward = f"result = {self.expression}"
         if kept["context"]:
             forward = f"with {kept['context']}:\n    {forward}"
-        names = (*(each.name for each in self.tensors), *kept["next_draws"])
+        names = (*(each.name for each in self.tensors), *kept["aliases"], *kept["next_draws"])
         inputs = f"{{{', '.join(f'{each!r}: {each}' for each in names)}}}"
         tolerance = f"TOLERANCES[{self.coarsest_dtype!r}]"
         reading = [

@@ -16,11 +16,12 @@ from .spelling import Speller
 torch: Any = importlib.import_module("torch")
 
 # The kinds of callee.
-COMPUTES, MAKES, STEPS, SCHEDULES, LOADS, IS_TIMED, IS_OPAQUE, IS_UNLISTED = range(8)
+COMPUTES, MAKES, STEPS, SCHEDULES, LOADS, COLLATES, IS_TIMED, IS_OPAQUE, IS_UNLISTED = range(9)
 Spell = Callable[[Speller, Sequence[Any], Mapping[str, Any]], str]
 
 _SYMBOLS = dict(OPERATORS.values())
 _HANDS_ON = (torch.nn.Sequential, torch.nn.DataParallel, torch.nn.parallel.DistributedDataParallel)
+_ONLY_EAGER = "only plain eager calls are compared"
 _SCHEDULERS = torch.optim.lr_scheduler.__name__
 # The rest of torch. These take tensors, and compute nothing or call the program back.
 _HARMLESS = re.compile(
@@ -143,7 +144,7 @@ def _module(module: Any, *, by_forward: bool = False) -> Callee | None:
 
 
 def _opaque(what: str) -> Callee:
-    return Callee(IS_OPAQUE, what, reason="only eager calls are compared")
+    return Callee(IS_OPAQUE, what, reason=_ONLY_EAGER)
 
 
 def _unlisted(function: Any) -> Callee | None:
@@ -159,7 +160,13 @@ def _unlisted(function: Any) -> Callee | None:
         return _step(next(each for each in held if isinstance(each, weakref.ref))())
     if kind.__module__ == "torch._ops":
         return Callee(IS_UNLISTED, f"torch.ops.{function}", reason="it is no public function")
-    if kind.__name__ != "function" or not is_of_torch(function):
+    if function is torch.utils.data.default_collate:
+        return Callee(COLLATES, "torch.utils.data.default_collate")
+    if kind.__name__ != "function":
+        return None
+    if "functorch" in str(function.__globals__.get("__name__")):  # it bears the name that it wraps
+        return Callee(IS_UNLISTED, "a transform of torch.func", reason=_ONLY_EAGER)
+    if not is_of_torch(function):
         return None
     name = f"{function.__module__}.{function.__name__}"
     if name in ("torch.autograd.backward", "torch.autograd.grad"):

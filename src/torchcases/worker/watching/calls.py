@@ -48,6 +48,7 @@ class WatchedCalls:
             callees.STEPS: self._step,
             callees.SCHEDULES: self._schedule,
             callees.LOADS: self._load,
+            callees.COLLATES: self._collate,
             callees.IS_TIMED: self._go_backward,
             callees.IS_OPAQUE: self._pass_over,
             callees.IS_UNLISTED: self._pass_over,
@@ -65,15 +66,14 @@ class WatchedCalls:
         callee = callees.callee_of(function)
         if callee is None:
             return function
-        frame = sys._getframe(2)
-        is_relayed = isinstance(callee.owner, torch.nn.Module) or callee.kind == callees.STEPS
-        if package_of(frame) == "torch" and not (is_relayed or callee.kind == callees.IS_OPAQUE):
+        is_of_a_tensor = isinstance(callee.owner, torch.Tensor) or callee.owner is None
+        if callee.kind == callees.COMPUTES and is_of_a_tensor and _is_in_torch(sys._getframe(2)):
             return function
         handle = self._handlers[callee.kind]
         return lambda *given, **named: handle(callee, function, given, named)
 
     def operate(self, name: str, operands: Given) -> Any:
-        if package_of(sys._getframe(2)) == "torch":
+        if _is_in_torch(sys._getframe(2)):
             return getattr(operator, name)(*operands)
         return self._compute(_operator_callee(name), getattr(operator, name), operands, {})
 
@@ -155,6 +155,13 @@ class WatchedCalls:
             text = f"{callee.name}({items}, {_MOST_LOADED}, shuffle=True)"
             self._keep_as(callee, name, lambda _: f"next(iter({text}))")
         return loader
+
+    def _collate(self, callee: Callee, function: Any, given: Given, named: Named) -> Any:
+        calls, name = self._count(callee, (), {})
+        if name and given:
+            samples = list(given[0][:2])
+            self._keep_as(callee, name, lambda speller: speller.call_on_data(callee.name, samples))
+        return self._run(callee, calls, function, given, named)
 
     def _go_backward(self, callee: Callee, function: Any, given: Given, named: Named) -> Any:
         """Each call's own part of backward is compared with that call."""
@@ -272,3 +279,8 @@ def _deep_copy(original: Any, *more: Any, **named: Any) -> Any:
     made = copy.deepcopy(original, *more, **named)
     objects.note_copied(original, made)
     return made
+
+
+def _is_in_torch(frame: FrameType) -> bool:
+    """Of a function of torch's that hands a call on, only that call counts."""
+    return package_of(frame) == "torch"

@@ -72,6 +72,7 @@ class CallInProgress:
             "context": modes.context(),
             "expression": expression,
             "next_draws": drawn or ([] if is_as_spelt else list(states)[:1]),
+            "aliases": speller.aliases,
             "outputs": [name for name, _ in outputs],
             "digests": digests(result) if is_as_spelt and not drawn else None,
         }

@@ -56,6 +56,7 @@ if TYPE_CHECKING:  # Python 3.7 has no TypedDict
         context: str  # such as `torch.no_grad()`
         expression: str
         next_draws: list[str]  # for each generator that it drew from, an expression that draws
+        aliases: list[str]  # variables of its steps that are compared afterwards too
         outputs: list[str]  # those that may get a gradient, such as `result[0]`
         digests: list[float] | None  # of its real results; None if a replay may differ from them
 

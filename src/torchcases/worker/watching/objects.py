@@ -12,6 +12,7 @@ from weakref import WeakKeyDictionary
 
 from .log import MOST_BYTES_OF_A_CALL
 from .names import public_base, public_name
+from .sampling import form_of, sizes_of
 from .spelling import DISTRIBUTIONS, Speller, Unspellable
 from .tensors import bytes_of
 
@@ -138,7 +139,7 @@ def spell_step(optimizer: Any, speller: Speller) -> tuple[str, bool]:
     room, is_partial = MOST_BYTES_OF_A_CALL // _TENSORS_OF_A_PARAMETER, False
     for group in optimizer.param_groups:
         # A step treats each parameter alone, so one of each kind stands for the rest.
-        kinds = {(p.shape, p.dtype, p.stride(), p.grad is None): p for p in group["params"]}
+        kinds = {_kind_of(each, optimizer): each for each in group["params"]}
         chosen = []
         for parameter in sorted(kinds.values(), key=bytes_of):
             is_partial |= bytes_of(parameter) > MOST_BYTES_OF_A_CALL // _TENSORS_OF_A_PARAMETER
@@ -160,6 +161,11 @@ def spell_step(optimizer: Any, speller: Speller) -> tuple[str, bool]:
         state = f"dict(optimizer.state_dict(), state={{{', '.join(entries)}}})"
         speller.steps.append(f"optimizer.load_state_dict({state})")
     return "updates_of(optimizer)", is_partial
+
+
+def _kind_of(parameter: Any, optimizer: Any) -> Any:
+    steps = float(optimizer.state.get(parameter, {}).get("step", 0))
+    return form_of(parameter), sizes_of(parameter), form_of(parameter.grad), steps
 
 
 def _is_equal(one: Any, other: Any) -> bool:

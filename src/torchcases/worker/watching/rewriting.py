@@ -9,6 +9,7 @@ import ast
 import copy
 import re
 from importlib.machinery import SourceFileLoader
+from types import CodeType
 from typing import Any, Callable, Mapping
 
 # f(x) becomes __callee__(f)(x), a + b __operate__("add", a, b), and x[i] __indexed__(x)[i].
@@ -47,6 +48,18 @@ def rewritten(source: bytes, path: str) -> Any:
     tree = ast.parse(source, path)
     _rewrite_within(tree)
     return compile(tree, path, "exec", dont_inherit=True)
+
+
+def rewrite_function(function: Any, hooks: Mapping[str, Any]) -> None:
+    """One whose module is imported already."""
+    old = function.__code__
+    with open(old.co_filename, "rb") as file:
+        codes = [rewritten(file.read(), old.co_filename)]
+    for code in codes:
+        codes += [each for each in code.co_consts if isinstance(each, CodeType)]
+        if (code.co_name, code.co_firstlineno) == (old.co_name, old.co_firstlineno):
+            function.__globals__.update(hooks)
+            function.__code__ = code
 
 
 def hook_imports(is_wanted: Callable[[str, str], bool], hooks: Mapping[str, Any]) -> None:

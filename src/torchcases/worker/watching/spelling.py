@@ -19,6 +19,7 @@ _USUAL_NAMES = ("x", "y", "z")
 _TAKEN = ("result", "expected", "module", "optimizer", "generator", "torch", "nn", "F", "seen")
 _MOST_NUMBERS = 16  # a longer list of them is data, and is kept as a tensor is
 _BY_REPR = (type(None), bool, int, str, range, torch.dtype, torch.layout, torch.memory_format)
+_STAND_INS = {str: "text", bytes: b"text", int: 1, float: 0.5}
 # The class and the arguments of each distribution that the program has made.
 DISTRIBUTIONS: WeakKeyDictionary[Any, tuple[str, Sequence[Any], Mapping[str, Any]]] = (
     WeakKeyDictionary()
@@ -36,14 +37,25 @@ class Speller:
         self.tensors: dict[str, Any] = {}
         self.steps: list[str] = []
         self.generators: list[Any] = []
+        self.aliases: list[str] = []
         self._names: dict[int, str] = {}
+        self._hides_constants = False
 
     def arguments(self, given: Sequence[Any], named: Mapping[str, Any]) -> list[str]:
         spelt = [self.value(each) for each in given]
         return spelt + [f"{name}={self.value(each, name)}" for name, each in named.items()]
 
     def call(self, name: str, given: Sequence[Any], named: Mapping[str, Any]) -> str:
-        return f"{name}({', '.join(self.arguments(given, named))})"
+        text = f"{name}({', '.join(self.arguments(given, named))})"
+        if isinstance(named.get("out"), torch.Tensor):  # a call may give it other memory
+            self.steps.append(f"memory_of_out = {self.tensor(named['out'])}.detach()")
+            self.aliases.append("memory_of_out")
+        return text
+
+    def call_on_data(self, name: str, data: Any) -> str:
+        """Its texts and numbers are the user's, so others of their types stand in."""
+        self._hides_constants = True
+        return self.call(name, [data], {})
 
     def tensor(self, x: Any, hint: str = "") -> str:
         """One tensor has one name, since attention takes another path for `q is k`."""
@@ -70,6 +82,8 @@ class Speller:
         kind = type(value)
         if isinstance(value, torch.Tensor):
             return self.tensor(value, hint)
+        if self._hides_constants and kind in _STAND_INS:
+            return repr(_STAND_INS[kind])
         if kind in _BY_REPR or kind is complex:
             return repr(value)
         if kind is float:
@@ -83,7 +97,7 @@ class Speller:
         if isinstance(value, (tuple, list)):
             return self._sequence(value, hint)
         if isinstance(value, dict):
-            items = (f"{self.value(key)}: {self.value(item)}" for key, item in value.items())
+            items = (f"{key!r}: {self.value(item)}" for key, item in value.items())
             return "{" + ", ".join(items) + "}"
         if kind.__module__ == "numpy":
             return f"{self.data(value, hint)}.numpy()" if value.ndim else self.value(value.item())

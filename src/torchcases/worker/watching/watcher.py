@@ -15,13 +15,11 @@ from typing import TYPE_CHECKING, Any, Callable
 
 from .log import CallLog
 from .places import Places
-from .rewriting import CALLEE, INDEXED, OPERATE, hook_imports, rewritten
+from .rewriting import CALLEE, INDEXED, OPERATE, hook_imports, rewrite_function, rewritten
 
 if TYPE_CHECKING:
     from ..protocol import Instruments
 
-# Of torch's own code, these only hand a call on to a module or to an optimizer.
-_RELAYS = ("torch.nn.modules.container", "torch.amp.grad_scaler", "torch.cuda.amp.grad_scaler")
 _NEVER_CALL_TORCH = ("torch", "torchgen", "functorch", "triton", "numpy", "_pytest")
 _USES_TORCH = re.compile(rb"^\s*(?:import|from) torch\b", re.M)
 _STARTS_PYTHON = re.compile(r"(?:^|[\s/'])(?:python[\d.]*|torchrun)['\s]")
@@ -63,7 +61,7 @@ class _Indexed:
         _calls.operate("setitem", (self._tensor, index, value))
 
 
-_HOOKS = {CALLEE: _callee, OPERATE: _operate, INDEXED: _indexed}
+HOOKS = {CALLEE: _callee, OPERATE: _operate, INDEXED: _indexed}
 
 
 class CallWatcher:
@@ -71,12 +69,12 @@ class CallWatcher:
         self._wanted = wanted
         self._places = Places(wanted["projects"])
         self._log = CallLog(wanted["calls"], keeps_tensors=wanted["keeps_tensors"])
-        vars(builtins).update(_HOOKS)  # for code that runs with other globals, as under -m
-        hook_imports(functools.lru_cache(None)(self._is_wanted), _HOOKS)
+        vars(builtins).update(HOOKS)  # for code that runs with other globals, as under -m
+        hook_imports(functools.lru_cache(None)(self._is_wanted), HOOKS)
         self._notice_new_interpreters()
 
     def compiled(self, source: bytes, path: str, names: dict[str, Any]) -> Any:
-        names.update(_HOOKS)
+        names.update(HOOKS)
         return rewritten(source, path)
 
     def start(self, steps: Callable[[], int]) -> None:
@@ -86,6 +84,16 @@ class CallWatcher:
         calls = importlib.import_module(f"{__package__}.calls")
         _calls = calls.WatchedCalls(self._log, self._places, steps, self._wanted.get("focus"))
         _Tensor = torch.Tensor
+        # Of torch's own code, these hand a call on: to a module, an optimizer or a collation.
+        scaler, fetch = (
+            getattr(torch, "GradScaler", torch.cuda.amp.GradScaler),
+            torch.utils.data._utils.fetch,
+        )
+        for relay in (
+            *(torch.nn.Sequential.forward, scaler.step, scaler._maybe_opt_step),
+            *(fetch._MapDatasetFetcher.fetch, fetch._IterableDatasetFetcher.fetch),
+        ):
+            rewrite_function(relay, HOOKS)
         for owner in (torch._utils, getattr(torch, "compiler", None)):
             _is_compiling = getattr(owner, "is_compiling", _is_compiling)
 
@@ -94,7 +102,7 @@ class CallWatcher:
             _calls.finish(error)
 
     def _is_wanted(self, name: str, path: str) -> bool:
-        if name in _RELAYS or self._places.is_own(path):
+        if self._places.is_own(path):
             return True
         is_ours = path.startswith(os.path.dirname(os.path.dirname(__file__)))
         if is_ours or name.partition(".")[0] in _NEVER_CALL_TORCH:
