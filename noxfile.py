@@ -112,5 +112,6 @@ def lint(session: nox.Session) -> None:
 @nox.session(python=False, default=False)
 def bench(session: nox.Session) -> None:
     """Our runner against other ways to run the same scripts and variants, on the same build."""
-    for script in ("benchmarks/runners.py", "benchmarks/variants.py", "benchmarks/hunt.py"):
+    for name in ("runners", "variants", "hunt", "watching"):
+        script = f"benchmarks/{name}.py"
         session.run(sys.executable, script, *session.posargs, env={"PYTHONPATH": str(ROOT / "src")})

@@ -124,7 +124,9 @@ def test_bisect_follows_a_slowdown(command, monkeypatch):
 def packages_in(folder, text):
     (folder / "requirements.txt").write_bytes(text.encode())
     (folder / "base.txt").write_text("einops\n-r requirements.txt\n")
-    args = argparse.Namespace(packages=[], requirements=[folder / "requirements.txt"], module=None)
+    args = argparse.Namespace(
+        packages=[], source=None, requirements=[folder / "requirements.txt"], module=None
+    )
     return [each.requirement for each in programs.suite_from(args, []).packages]
 
 

@@ -156,7 +156,10 @@ def _require_loadable(site: Path, build: Build, contents: Contents) -> None:
     """A wheel such as torchvision's fits one build of torch, and raises errors on any other."""
     if build.origin == "conda-forge":
         unfit = b"libc10.so"  # all that links with torch needs it
-        remedy = f'Put source = "pypi" in a {FILE}, which takes up to 5 GB for each release.'
+        remedy = (
+            f'Add source = "pypi" to {FILE}, or --source pypi to compare, sweep or bisect. '
+            "That takes up to 5 GB for each release."
+        )
     elif contents.torch_file and not _has_cuda_library(contents.torch_file):
         unfit = b"libc10_cuda.so"
         remedy = "Use PyPI's torch, or take that package from the index that this torch came from."

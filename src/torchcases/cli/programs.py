@@ -45,6 +45,8 @@ def add_program_options(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="the same for each line of a file, but for torch and numpy (repeatable)",
     )
+    source = "take releases from there, as torchvision needs; up to 5 GB each"
+    add("--source", choices=["pypi"], help=source)
     add("--cwd", type=Path, metavar="DIR", help="run in this very folder, and not in a copy")
     parser.set_defaults(program_arguments=())
     parser.epilog = "What follows `--` goes to the program as its arguments."
@@ -54,6 +56,7 @@ def program_flags(args: argparse.Namespace) -> list[str]:
     """The arguments that would run the same program again, less its script. They come last."""
     flags = [f"--with={each}" for each in args.packages]
     flags += [f"--requirements={each}" for each in args.requirements]
+    flags += [f"--source={args.source}"] if args.source else []
     flags += [f"--cwd={args.cwd}"] if args.cwd else []
     flags += ["-m", args.module] if args.module else []
     return [*flags, "--", *args.program_arguments] if args.program_arguments else flags
@@ -108,10 +111,10 @@ def suite_from(args: argparse.Namespace, paths: Sequence[Path]) -> Suite | None:
     names = {each.name for each in (*packages, *(suite.packages if suite else ()))}
     if args.module == PYTEST and PYTEST not in names:
         packages.append(Package(PYTEST, PYTEST, PYTEST))
-    if not packages:
+    if not (packages or args.source):
         return suite
     suite = suite or Suite(here, here, (), (), "")
-    return replace(suite, packages=(*suite.packages, *packages))
+    return replace(suite, packages=(*suite.packages, *packages), source=args.source or suite.source)
 
 
 def _required_by(file: Path, including: tuple[Path, ...]) -> Iterator[Package]:
