@@ -57,10 +57,13 @@ def _(real, x):
 
 @replace(torch, "erfinv")
 def _(real, x):
-    end = time.thread_time() + 0.4
-    while time.thread_time() < end:
-        pass
-    return real(x)
+    def spin(_):
+        end = time.thread_time() + 0.3
+        while time.thread_time() < end:
+            pass
+    y = real(x)
+    y.register_hook(spin)
+    return y
 
 @replace(torch.nn.GroupNorm, "forward")
 def _(real, self, x):
@@ -211,10 +214,12 @@ def test_an_unseeded_program_is_the_same_and_a_slower_call_is_named(compare):
     text = """
         import random, numpy
         print(random.random(), numpy.random.default_rng().random(), {"a", "b", "c"})
-        print(torch.erfinv(torch.rand(3)))
+        torch.erfinv(torch.rand(3, requires_grad=True)).sum().backward()
     """
     found = compare(text, "--runs", 3)
-    assert (found.code, [each["api"] for each in found.slower]) == (0, ["torch.erfinv"])
+    assert found.code == 0
+    slower = [each["api"] for each in found.slower]
+    assert slower == ["Tensor.backward", "the backward of torch.erfinv"]
 
 
 def test_an_error_comes_once_with_its_operands(compare):
@@ -265,12 +270,15 @@ def test_the_middle_of_a_printed_tensor_is_compared(compare):
     assert [each["change"] for each in compare(text).differences] == ["output"]
 
 
-def test_a_forked_worker_is_compared(compare):
+def test_a_forked_worker_and_a_module_that_torch_calls_are_compared(compare):
     text = """
+        layer = torch.nn.GroupNorm(1, 2)
+        layer.register_forward_hook(lambda layer, given, result: result + 1)
+        torch.nn.DataParallel(layer)(torch.rand(3, 2))
         collate = lambda rows: torch.sinh(torch.stack(rows).t())
         list(torch.utils.data.DataLoader(torch.ones(4, 3), 2, num_workers=1, collate_fn=collate))
     """
-    assert [each["api"] for each in compare(text).differences] == ["torch.sinh"]
+    assert [each["api"] for each in compare(text).differences] == ["nn.GroupNorm", "torch.sinh"]
 
 
 def test_what_is_not_seen_is_named_and_is_never_the_same(compare):
@@ -279,9 +287,9 @@ def test_what_is_not_seen_is_named_and_is_never_the_same(compare):
         torch.jit.trace(lambda x: x + 1, torch.ones(1))(torch.ones(1))
         subprocess.run([sys.executable, "-c", "pass"])
         torch.ones(1).expand(2**27).sum()
-        layer = torch.nn.Linear(1, 1)
-        layer.register_forward_hook(lambda layer, given, result: result + 1)
-        layer(torch.ones(1))
+        layer = torch.nn.TransformerEncoderLayer(2, 1, 2, 0.0)
+        layer.norm2 = torch.nn.Sigmoid()
+        layer(torch.ones(1, 1, 2))
     """
     found = compare(text)
     assert found.code == 3

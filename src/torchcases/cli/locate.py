@@ -7,6 +7,7 @@ from torchcases.bisect.command import bisect, experiment_on, sweep_advice
 from torchcases.bisect.search import Experiment
 from torchcases.cli.programs import add_program_options, program_flags, programs_from, suite_from
 from torchcases.compare.command import DEFAULT_PROGRAM_TIMEOUT, CompareRequest, compare
+from torchcases.engine.invocation import PYTEST
 from torchcases.engine.usage import RUNS
 from torchcases.errors import Exit, UsageError
 from torchcases.hunt.command import DEFAULT_DRAWS, HuntRequest, hunt
@@ -61,6 +62,8 @@ def configure_compare(parser: argparse.ArgumentParser) -> None:
 
 
 def compare_command(args: argparse.Namespace) -> int:
+    if args.steps and args.module == PYTEST:
+        raise UsageError("--steps cuts off a training, and not tests. Choose them with `-- -k`.")
     paths = [args.script] if args.script else []
     (program,) = programs_from(args, paths).values()
     names = ("good", "bad", "steps", "runs", "timeout", "json", "out")

@@ -221,7 +221,7 @@ class _Comparing:
             report.seconds = costs.time_cost(good.usages, bad.usages)
             report.peak_mib = costs.memory_cost(good.usages, bad.usages)
             if report.seconds.verdict == "more":
-                report.slower = list(costs.slower_calls(good.watched, bad.watched))
+                report.slower = costs.slower_calls(good.watched, bad.watched, self._replayer)
 
     def _follow_the_course(self, step: Callable[[str], None]) -> None:
         course, report = Course(self.good, self.bad), self.report

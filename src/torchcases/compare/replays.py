@@ -26,6 +26,7 @@ PRECISIONS = {
     "torch.complex64": 2**-22,
     "torch.float64": 2**-51,
 }
+SECONDS_OF_BACKWARD = "_seconds"  # a variable that a note may read
 _IGNORED = ("shared", "stride", "storage")  # how a result lies in memory is not its answer
 _DIGESTS = "from _torchcases_worker.watching.tensors import digests\nnote = digests(result)"
 
@@ -146,6 +147,7 @@ class Replayed:
             Piece("\n".join(self.set_up), SET_UP),
             Piece(forward, FORWARD),
             Piece("\n".join(reading), READING),
-            Piece(self.backward, BACKWARD),
+            Piece("from time import thread_time\n_start = thread_time()", READING),
+            Piece(f"{self.backward}\n{SECONDS_OF_BACKWARD} = thread_time() - _start", BACKWARD),
             Piece("\n".join(afterwards), READING),
         ]

@@ -103,12 +103,8 @@ def _method(owner: Any, name: str) -> Callee | None:
 
 
 def _step(optimizer: Any) -> Callee | None:
-    """An optimizer with a step of the user's own is watched call by call."""
-    base = public_base(type(optimizer))
-    own = type(optimizer).__mro__[: type(optimizer).__mro__.index(base)] if base else ()
-    if base is None or any(not is_of_torch(vars(each).get("step", base)) for each in own):
-        return None
-    return Callee(STEPS, public_name(base), owner=optimizer)
+    name = public_name(public_base(type(optimizer)))
+    return Callee(STEPS, name, owner=optimizer) if name else None
 
 
 def _of_a_value(owner: Any, name: str, method: str) -> Callee:
@@ -128,10 +124,12 @@ def _module(module: Any, *, by_forward: bool = False) -> Callee | None:
         return _opaque("a compiled module")
     if type(module).__module__.startswith(("torch.fx.", "torch.export.")):
         return _opaque("an fx or exported module")
-    if isinstance(module, _HANDS_ON) or not (by_forward or is_of_torch(type(module).forward)):
+    is_by_super = by_forward and not is_of_torch(type(module).forward)
+    if isinstance(module, _HANDS_ON) or not (is_by_super or all(map(_is_stock, module.modules()))):
         return None
-    if not by_forward and not all(is_of_torch(type(each).forward) for each in module.modules()):
-        return None
+    hooks = (*module._forward_hooks.values(), *module._forward_pre_hooks.values())
+    if not by_forward and not all(map(is_of_torch, hooks)):
+        return None  # its `forward` comes here next
     name = public_name(public_base(type(module)))
     if not name or type(module).__hash__ is None:
         return Callee(IS_OPAQUE, type(module).__name__, reason="no script can make this module")
@@ -141,6 +139,10 @@ def _module(module: Any, *, by_forward: bool = False) -> Callee | None:
         return f"{objects.spell_module(module, speller)}({arguments})"
 
     return Callee(COMPUTES, name, spell, module)
+
+
+def _is_stock(module: Any) -> bool:
+    return is_of_torch(module.forward)
 
 
 def _opaque(what: str) -> Callee:
@@ -155,7 +157,7 @@ def _unlisted(function: Any) -> Callee | None:
     if "_torchdynamo_orig_callable" in attributes and not attributes.get("_torchdynamo_disable"):
         return _opaque("a compiled function")
     # A scheduler wraps its optimizer's step, and leaves the optimizer in the wrapper's cells.
-    if "_with_counter" in attributes or "_wrapped_by_lr_sched" in attributes:
+    if {"_with_counter", "_wrapped_by_lr_sched"} & attributes.keys() and is_of_torch(function):
         held = (cell.cell_contents for cell in function.__closure__)
         return _step(next(each for each in held if isinstance(each, weakref.ref))())
     if kind.__module__ == "torch._ops":

@@ -9,6 +9,7 @@ import importlib
 import operator
 import os
 import sys
+import threading
 import time
 from types import FrameType, GeneratorType
 from typing import TYPE_CHECKING, Any, Callable, Iterator, Mapping, Sequence
@@ -39,7 +40,7 @@ class WatchedCalls:
         self, log: CallLog, places: Places, steps: Callable[[], int], focus: list[int] | None
     ) -> None:
         self._log, self._places, self._steps, self._focus = log, places, steps, focus
-        self._pid = os.getpid()
+        self._pid, self._thread = os.getpid(), threading.local()
         self._forms: dict[Any, tuple[str, Place, CallsOfAForm]] = {}
         self._failure: tuple[int, FailedCall] | None = None  # with the id of its exception
         self._handlers = {
@@ -79,7 +80,7 @@ class WatchedCalls:
 
     def finish(self, error: BaseException | None) -> None:
         timed: list[TimedCalls] = [
-            {"api": api, "place": place, "seconds": calls.seconds}
+            {"api": api, "place": place, "seconds": calls.seconds, "count": calls.count}
             for api, place, calls in list(self._forms.values())
         ]
         self._log.write("seconds", timed)
@@ -87,7 +88,10 @@ class WatchedCalls:
             self._log.write("failure", self._failure[1])
 
     def _compute(self, callee: Callee, function: Any, given: Given, named: Named) -> Any:
-        if torch._C._get_tracing_state():
+        is_inside = getattr(self._thread, "is_in_a_module", False)
+        if torch._C._get_tracing_state() or (
+            is_inside and isinstance(callee.owner, torch.nn.Module)
+        ):
             return function(*given, **named)
         if given and type(given[0]) is GeneratorType and callee.name.startswith("nn.utils."):
             given = (list(given[0]), *given[1:])  # as torch does, so that they can be read twice
@@ -95,7 +99,11 @@ class WatchedCalls:
         spell = callee.spell
         assert spell
         kept = name and self._start(callee, name, lambda speller: spell(speller, given, named))
-        result = self._run(callee, calls, function, given, named)
+        self._thread.is_in_a_module = is_inside or isinstance(callee.owner, torch.nn.Module)
+        try:
+            result = self._run(callee, calls, function, given, named)
+        finally:
+            self._thread.is_in_a_module = is_inside
         if kept:
             self._finish(callee, kept, given[0] if function is operator.setitem else result)
         return result

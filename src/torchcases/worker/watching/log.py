@@ -80,6 +80,7 @@ if TYPE_CHECKING:  # Python 3.7 has no TypedDict
         api: str
         place: Place
         seconds: float
+        count: int
 
 
 def name_for(*facts: object) -> str:

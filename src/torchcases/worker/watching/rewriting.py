@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import ast
 import copy
+import inspect
 import re
 from importlib.machinery import SourceFileLoader
 from types import CodeType
@@ -51,15 +52,15 @@ def rewritten(source: bytes, path: str) -> Any:
 
 
 def rewrite_function(function: Any, hooks: Mapping[str, Any]) -> None:
-    """One whose module is imported already."""
+    """A method whose module is imported already."""
     old = function.__code__
-    with open(old.co_filename, "rb") as file:
-        codes = [rewritten(file.read(), old.co_filename)]
-    for code in codes:
-        codes += [each for each in code.co_consts if isinstance(each, CodeType)]
-        if (code.co_name, code.co_firstlineno) == (old.co_name, old.co_firstlineno):
-            function.__globals__.update(hooks)
-            function.__code__ = code
+    with open(old.co_filename, encoding="utf-8") as file:
+        lines = inspect.getblock(file.readlines()[old.co_firstlineno - 1 :])
+    # It keeps its indentation and its line numbers.
+    source = "\n" * (old.co_firstlineno - 2) + "if True:\n" + "".join(lines)
+    constants = rewritten(source.encode(), old.co_filename).co_consts
+    function.__globals__.update(hooks)
+    function.__code__ = next(each for each in constants if isinstance(each, CodeType))
 
 
 def hook_imports(is_wanted: Callable[[str, str], bool], hooks: Mapping[str, Any]) -> None:

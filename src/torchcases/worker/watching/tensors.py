@@ -47,9 +47,9 @@ def _digest(x: Any) -> float:
         return 0.0
     gap = x.numel() // _MOST_DIGESTED | 1
     some = x.detach().reshape(-1)[::gap].cpu()
-    sizes = (some.abs() if some.is_complex() else some).double().abs().nan_to_num(0, 0, 0)
-    weights = torch.arange(len(sizes), device="cpu") % 7 + 1
-    return float((sizes.clamp(max=1e8) * weights).sum())
+    values = (some.abs() if some.is_complex() else some).double().nan_to_num(0, 0, 0)
+    sizes = (values.abs() + values / 2).clamp(max=1e8)  # signs count, and nothing cancels
+    return float((sizes * (torch.arange(len(sizes), device="cpu") % 7 + 1)).sum())
 
 
 def values_of(x: Any) -> Any:

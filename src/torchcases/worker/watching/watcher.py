@@ -64,6 +64,17 @@ class _Indexed:
 HOOKS = {CALLEE: _callee, OPERATE: _operate, INDEXED: _indexed}
 
 
+def _relays(torch: Any) -> list[Any]:
+    """The functions of torch's that hand a call on: to a module, an optimizer or a collation."""
+    scaler = getattr(torch, "GradScaler", torch.cuda.amp.GradScaler)
+    fetch = torch.utils.data._utils.fetch
+    return [
+        *(torch.nn.Module._call_impl, torch.nn.Sequential.forward),
+        *(scaler.step, scaler._maybe_opt_step),
+        *(fetch._MapDatasetFetcher.fetch, fetch._IterableDatasetFetcher.fetch),
+    ]
+
+
 class CallWatcher:
     def __init__(self, wanted: Instruments) -> None:
         self._wanted = wanted
@@ -84,15 +95,7 @@ class CallWatcher:
         calls = importlib.import_module(f"{__package__}.calls")
         _calls = calls.WatchedCalls(self._log, self._places, steps, self._wanted.get("focus"))
         _Tensor = torch.Tensor
-        # Of torch's own code, these hand a call on: to a module, an optimizer or a collation.
-        scaler, fetch = (
-            getattr(torch, "GradScaler", torch.cuda.amp.GradScaler),
-            torch.utils.data._utils.fetch,
-        )
-        for relay in (
-            *(torch.nn.Sequential.forward, scaler.step, scaler._maybe_opt_step),
-            *(fetch._MapDatasetFetcher.fetch, fetch._IterableDatasetFetcher.fetch),
-        ):
+        for relay in _relays(torch):
             rewrite_function(relay, HOOKS)
         for owner in (torch._utils, getattr(torch, "compiler", None)):
             _is_compiling = getattr(owner, "is_compiling", _is_compiling)
@@ -118,6 +121,7 @@ class CallWatcher:
 
         def note() -> None:
             place = self._places.of(sys._getframe())
+            place["within"] = ""
             self._log.note_gap("a new Python process", place, "only forks are watched")
 
         def noticed_start(child: Any) -> None:
