@@ -200,6 +200,11 @@ def test_a_script_passes_on_the_good_build_and_fails_on_the_bad_one(training, ol
     assert [each.returncode for each in runs] == [0, 1]
 
 
+def test_the_script_of_a_step_has_one_parameter(training):
+    script = next(e["script"] for e in training.differences if e["api"] == "optim.RMSprop")
+    assert script.count("nn.Parameter(") == 1
+
+
 def test_only_a_fault_that_needs_the_users_numbers_has_no_script(training):
     assert [each["api"] for each in training.differences if not each["script"]] == ["torch.asinh"]
 
@@ -301,6 +306,22 @@ def test_a_program_that_fails_on_the_good_build_exits_3(old_build, tmp_path, cap
     builds = [f"--{side}={old_build.python}" for side in ("good", "bad")]
     assert main(["compare", *builds, str(tmp_path / "a.py")]) == 3
     assert "with --with or --requirements" in capsys.readouterr().err
+
+
+def test_real_releases_differ_only_by_the_known_bug(old_build, new_build, tmp_path):
+    """A state of 1.11 must load on 2.13, and its modules must be made there."""
+    text = """
+        import torch
+        model = torch.nn.Sequential(torch.nn.Linear(4, 4), torch.nn.BatchNorm1d(4), torch.nn.Tanh())
+        optimizer = torch.optim.AdamW(model.parameters())
+        for step in range(3):
+            model(torch.randn(8, 4)).square().mean().backward()
+            optimizer.step()
+        scales = torch.ones(3, requires_grad=True)
+        torch.ldexp(scales, torch.tensor([-2, 0, 3])).sum().backward()
+    """
+    found = compared(old_build.python, new_build.python, tmp_path, {"a.py": text}, "a.py")
+    assert [each["cases"] for each in found.differences] == [["ldexp_negative_exponent_grad"]]
 
 
 def test_watching_keeps_the_fast_path_and_compiles_the_same_graph(new_build, tmp_path):

@@ -107,7 +107,7 @@ class _Comparing:
         alike = Sides(sides.good, replace(sides.bad, filling=sides.good.filling))
         self._replayer = Replayer(alike, scope_of_replays(device))
         self.report = ProgramComparison(self.good.runner.record, self.bad.runner.record, device)
-        self._lines: set[tuple[str, int]] = set()
+        self._lines: set[tuple[str, int, str]] = set()
         how = script.invocation
         assert how
         self._is_pytest = how.module == PYTEST
@@ -158,7 +158,7 @@ class _Comparing:
                 self._add_gap(kept["api"], kept["place"], verdict.gap)
             else:
                 self.report.calls += 1
-                self._lines.add(verdict.replayed.call.site[:2])
+                self._lines.add(verdict.replayed.call.line)
         self.report.lines = len(self._lines)
         for difference in differences_of(self._replayer, verdicts, self._request.out):
             self.report.differences.append(difference)
@@ -209,7 +209,7 @@ class _Comparing:
         else:
             differences.insert(0, failure)
         if bad.seen.outcome == "raises":
-            known.add_explanation(failure, bad.seen.traceback, self._project)
+            known.add_explanation(failure, bad.seen.traceback, self._project, bad.runner.version)
 
     def _measure(self) -> None:
         """The builds take turns, so that a change in the machine's load falls on both."""

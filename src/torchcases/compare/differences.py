@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from torchcases.compare.judging import CallVerdict, Replayer
-from torchcases.compare.recording import Site
 from torchcases.compare.results import ProgramDifference
 from torchcases.compare.scripts import script_for, script_with_data
 from torchcases.compare.standins import without_data
@@ -29,9 +28,9 @@ def differences_of(
         shown, script, remark = _example(replayer, same[:_MOST_TRIED], out and out / f"{name}.py")
         good, bad = _answers(shown, is_of_user=shown in same)
         reason = " ".join(filter(None, [_what_differs(shown), shown.remark, remark]))
-        by_line: dict[Site, CallVerdict] = {}
+        by_line: dict[tuple[str, int, str], CallVerdict] = {}
         for verdict in same:
-            by_line.setdefault(verdict.replayed.call.site, verdict)
+            by_line.setdefault(verdict.replayed.call.line, verdict)
         for verdict in by_line.values():
             found = ProgramDifference(
                 id=name,
@@ -92,9 +91,11 @@ def _what_differs(verdict: CallVerdict) -> str:
         return "Its steps differ."
     if verdict.change.kind == INPUT:
         return f"It leaves other values in `{name}`."
-    if kept["digests"] is None and not kept["expression"].endswith("state_dict()"):
-        return "It draws random numbers, and gives another result for one seed."
-    return "It starts with other weights for one seed." if kept["digests"] is None else ""
+    if kept["expression"].endswith(".state_dict()"):
+        return "It starts with other weights for one seed."
+    return (
+        "It draws random numbers, and one seed gives another result." if kept["next_draws"] else ""
+    )
 
 
 def _answers(verdict: CallVerdict, *, is_of_user: bool) -> tuple[str, str]:

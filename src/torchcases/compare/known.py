@@ -13,7 +13,7 @@ from torchcases.model.matrix import AskedRelease
 from torchcases.model.versions import TorchVersion
 from torchcases.project import Project
 from torchcases.scan.concerns import Query
-from torchcases.scan.findings import scan
+from torchcases.scan.findings import Finding, scan
 
 
 def add_cases(
@@ -32,8 +32,16 @@ def add_cases(
         findings = scan([folder], project, Query(old, new, device), jobs=1).findings
         for each in (each for each in differences if each.script):
             file = f"/{list(scripts).index(each.id)}.py"
-            own = (f for f in findings if f.file.endswith(file) and _bare(f.api) == _bare(each.api))
+            own = (f for f in findings if f.file.endswith(file) and _fits(f, each))
             each.cases = list(dict.fromkeys(finding.concern.name for finding in own))
+
+
+def _fits(finding: Finding, difference: ProgramDifference) -> bool:
+    """Other random numbers are explained only by a case that is about those."""
+    is_random = "manual_seed" in str(difference.script)
+    if is_random and "random" not in finding.concern.case.tags:
+        return False
+    return _bare(finding.api) == _bare(difference.api)
 
 
 def _release(project: Project, version: TorchVersion) -> AskedRelease:
@@ -49,7 +57,10 @@ def _bare(api: str) -> str:
     return names[-1].replace("_", "").lower()
 
 
-def add_explanation(failure: ProgramDifference, traceback: str, project: Project) -> None:
-    answer = answer_for(traceback, Matcher(project.cases()))
+def add_explanation(
+    failure: ProgramDifference, traceback: str, project: Project, version: TorchVersion
+) -> None:
+    release = str(_release(project, version).asked)
+    answer = answer_for(traceback, Matcher(project.cases()), torch=release)
     failure.explanation = as_text(answer, 1)
     failure.cases += [each.case.name for each in answer.matches[:1]]

@@ -50,6 +50,12 @@ class RecordedCall:
         return site_of(self.kept["api"], self.kept["place"])
 
     @property
+    def line(self) -> tuple[str, int, str]:
+        """The user's, with the library's if the call stands there."""
+        place = self.kept["place"]
+        return place["file"], place["line"], place["within"]
+
+    @property
     def files(self) -> list[Path]:
         return [self.file, *(each.file for each in self.gradients)]
 

@@ -87,7 +87,7 @@ def _difference(
     if first.reason:
         yield f"  {first.reason}"
     for case in () if first.explanation else first.cases:
-        yield f"  known: torchcases show {shlex.quote(case)}"
+        yield f"  may be known: torchcases show {shlex.quote(case)}"
     if first.script and has_out:
         yield f"  script: {first.id}.py"
     if first.explanation:

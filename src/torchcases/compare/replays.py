@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -27,6 +28,7 @@ PRECISIONS = {
     "torch.float64": 2**-51,
 }
 SECONDS_OF_BACKWARD = "_seconds"  # a variable that a note may read
+_ASSIGNMENT_TO_A_MODULE = re.compile(r"^(module\S+) = (\w+)$", re.M)
 _IGNORED = ("shared", "stride", "storage")  # how a result lies in memory is not its answer
 _DIGESTS = "from _torchcases_worker.watching.tensors import digests\nnote = digests(result)"
 
@@ -81,6 +83,7 @@ class Replayed:
     steps: tuple[str, ...]
     expression: str
     passed_over: tuple[str, ...] = ()  # the parts of its description that differ by rounding
+    is_resized: bool = False
 
     @staticmethod
     def of(call: RecordedCall, load: Callable[[int], str] | None = None) -> Replayed:
@@ -125,6 +128,13 @@ class Replayed:
             return f"torch.autograd.backward([{outputs}], [{names}])"
         return f"{outputs}.backward({names})" if self.gradients else ""
 
+    def _checked(self, set_up: str) -> str:
+        """A module does not check the shapes of its tensors, and may read past their ends."""
+        if not self.is_resized:
+            return set_up
+        check = r"assert not torch.is_tensor(\1) or \1.shape == \2.shape\n\g<0>"
+        return _ASSIGNMENT_TO_A_MODULE.sub(check, set_up)
+
     def pieces(self, note: str = "") -> list[Piece]:
         """`note` is an expression. Without one, the note is the digests of the result."""
         kept = self.call.kept
@@ -144,7 +154,7 @@ class Replayed:
         afterwards += [f"note = {note}"] if note else []
         afterwards += [f"del seen[{each!r}]" for each in self.passed_over]
         return [
-            Piece("\n".join(self.set_up), SET_UP),
+            Piece(self._checked("\n".join(self.set_up)), SET_UP),
             Piece(forward, FORWARD),
             Piece("\n".join(reading), READING),
             Piece("from time import thread_time\n_start = thread_time()", READING),

@@ -54,7 +54,11 @@ def without_data(replayer: Replayer, found: CallVerdict) -> CallVerdict | None:
             change = change_between(*answers)
             if change and change.kind == kind and (kind not in FAILURES or change.gist == gist):
                 verdict = replayer.verdict(tries[at], *answers)
-                if verdict.change and verdict.change.kind == kind:
+                if (
+                    verdict.change
+                    and verdict.change.kind == kind
+                    and verdict.remark == found.remark
+                ):
                     return at, verdict
         return None
 
@@ -62,12 +66,35 @@ def without_data(replayer: Replayer, found: CallVerdict) -> CallVerdict | None:
     if not (first := first_alike([_made_up(real, *way, {}) for way in ways])):
         return None
     way, best = ways[first[0]], first[1]
+    alone = list(_each_parameter_alone(real))
+    if alone[1:] and (one := first_alike([_made_up(each, *way, {}) for each in alone])):
+        real, best = alone[one[0]], one[1]
     sizes: dict[int, int] = {}
     for size in _sizes_of(real):
-        choices = [{**sizes, size: small} for small in _SMALL_SIZES if small < size]
+        # An LSTM's weights are four times its size, so multiples may have to shrink with it.
+        multiples = [each for each in _sizes_of(real) if each % size == 0 and each not in sizes]
+        choices = [
+            {**sizes, **{each: each // size * small for each in together}}
+            for small in _SMALL_SIZES
+            for together in dict.fromkeys([(size,), tuple(multiples)])
+            if small < size
+        ]
         if smaller := first_alike([_made_up(real, *way, each) for each in choices]):
             sizes, best = choices[smaller[0]], smaller[1]
     return best
+
+
+def _each_parameter_alone(real: Replayed) -> Iterator[Replayed]:
+    """Of an optimizer's step. Its parameters are p0, p1 and so on, and p0_grad belongs to p0."""
+    for name in (each.name for each in real.tensors if re.fullmatch(r"p\d+", each.name)):
+        others = re.compile(rf"\b(?!{name}(?!\d))p\d+\w*(?:, )?")
+        steps = (others.sub("", e) if e.startswith("groups") else e for e in real.steps)
+        yield replace(
+            real,
+            tensors=tuple(each for each in real.tensors if not others.match(each.name)),
+            steps=tuple(each for each in steps if not others.search(each)),
+            passed_over=(),
+        )
 
 
 def _sizes_of(real: Replayed) -> list[int]:
@@ -80,7 +107,8 @@ def _sizes_of(real: Replayed) -> list[int]:
 def _made_up(real: Replayed, values: Values, is_plain: bool, sizes: Mapping[int, int]) -> Replayed:
     resized = partial(_WHOLE_NUMBER.sub, lambda found: str(sizes.get(int(found[0]), found[0])))
     made = real.with_tensors(partial(_stand_in, values, is_plain, sizes))
-    return replace(made, steps=tuple(map(resized, real.steps)), expression=resized(real.expression))
+    steps = tuple(map(resized, real.steps))
+    return replace(made, steps=steps, expression=resized(real.expression), is_resized=bool(sizes))
 
 
 def _stand_in(

@@ -51,6 +51,8 @@ def callee_of(function: Any) -> Callee | None:
         return _named(function, name)
     if kind is BuiltinFunctionType or kind is MethodType:
         is_own = kind is BuiltinFunctionType or is_of_torch(function.__func__)
+        if is_own and isinstance(function.__self__, torch.optim.Optimizer) and _is_a_step(function):
+            return _step(function.__self__)
         return _method(function.__self__, function.__name__) if is_own else None
     if isinstance(function, type):
         base = public_base(function)
@@ -99,7 +101,13 @@ def _method(owner: Any, name: str) -> Callee | None:
         return _of_a_value(owner, f"{base}.{name}", name)
     if name == "step" and base.startswith(_SCHEDULERS):
         return Callee(SCHEDULES, base, owner=owner)
-    return _step(owner) if name == "step" and isinstance(owner, torch.optim.Optimizer) else None
+    return None
+
+
+def _is_a_step(method: Any) -> bool:
+    """Not by its name, since some releases wrap `step` in a function of another."""
+    steps = (vars(each).get("step") for each in type(method.__self__).__mro__)
+    return getattr(method, "__func__", method) in steps
 
 
 def _step(optimizer: Any) -> Callee | None:

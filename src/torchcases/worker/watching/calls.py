@@ -253,11 +253,9 @@ class WatchedCalls:
                 return CallInProgress(self._log, name, speller, expression)
         return None
 
-    def _finish(
-        self, callee: Callee, kept: CallInProgress, result: Any, *, is_as_spelt: bool = True
-    ) -> None:
+    def _finish(self, callee: Callee, kept: CallInProgress, result: Any, **how: bool) -> None:
         with self._naming_a_gap(callee):
-            kept.finish(callee.api, self._place(callee), result, is_as_spelt=is_as_spelt)
+            kept.finish(callee.api, self._place(callee), result, **how)
 
     def _keep_as(
         self, callee: Callee, name: str, spell: Callable[[Speller], str], result: Any = None
@@ -265,7 +263,8 @@ class WatchedCalls:
         """Keep an expression that stands for the call, and shows more of what it does."""
         kept = self._start(callee, name, spell)
         if kept:
-            self._finish(callee, kept, result, is_as_spelt=False)
+            has_drawn = callee.kind in (callees.MAKES, callees.LOADS)
+            self._finish(callee, kept, result, is_as_spelt=False, has_drawn=has_drawn)
 
     @contextlib.contextmanager
     def _naming_a_gap(self, callee: Callee) -> Iterator[None]:

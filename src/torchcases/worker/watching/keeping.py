@@ -38,8 +38,19 @@ class CallInProgress:
         self._versions = {each: x._version for each, x in tensors.items() if _has_gradient(x)}
         self._states = modes.generator_states(speller.generators)
 
-    def finish(self, api: str, place: Place, result: Any, *, is_as_spelt: bool) -> None:
-        """Without `is_as_spelt`, the expression does more than the call did."""
+    def finish(
+        self,
+        api: str,
+        place: Place,
+        result: Any,
+        *,
+        is_as_spelt: bool = True,
+        has_drawn: bool = False,
+    ) -> None:
+        """Without `is_as_spelt`, the expression does more than the call did.
+
+        With `has_drawn`, the call drew random numbers before it was kept.
+        """
         speller, self._speller = self._speller, Speller()  # the program's tensors are let go
         inputs = list(speller.tensors.values())
         outputs = [(name, y) for name, y in tensors_in(result) if type(y) in PLAIN]
@@ -71,7 +82,7 @@ class CallInProgress:
             "steps": speller.steps,
             "context": modes.context(),
             "expression": expression,
-            "next_draws": drawn or ([] if is_as_spelt else list(states)[:1]),
+            "next_draws": list(states)[:1] if has_drawn else drawn,
             "aliases": speller.aliases,
             "outputs": [name for name, _ in outputs],
             "digests": digests(result) if is_as_spelt and not drawn else None,

@@ -135,32 +135,38 @@ def spell_step(optimizer: Any, speller: Speller) -> tuple[str, bool]:
         raise Unspellable("it was not seen being made")
     if isinstance(optimizer, torch.optim.LBFGS):
         raise Unspellable("it calls the program back many times")
-    groups, states = [], []
-    room, is_partial = MOST_BYTES_OF_A_CALL // _TENSORS_OF_A_PARAMETER, False
+    groups = []
+    names: dict[Any, str] = {}
+    room = most = MOST_BYTES_OF_A_CALL // _TENSORS_OF_A_PARAMETER
+    is_partial = False
     for group in optimizer.param_groups:
         # A step treats each parameter alone, so one of each kind stands for the rest.
         kinds = {_kind_of(each, optimizer): each for each in group["params"]}
         chosen = []
         for parameter in sorted(kinds.values(), key=bytes_of):
-            is_partial |= bytes_of(parameter) > MOST_BYTES_OF_A_CALL // _TENSORS_OF_A_PARAMETER
+            is_partial |= bytes_of(parameter) > most
             if bytes_of(parameter) <= room:
                 room -= bytes_of(parameter)
-                chosen.append(parameter)
+                names[parameter] = speller.tensor(parameter, f"p{len(names)}")
+                chosen.append(names[parameter])
         defaults = optimizer.defaults
         own = {key: group[key] for key in defaults if not _is_equal(group.get(key), defaults[key])}
-        if chosen:
-            names = ", ".join(speller.tensor(each, "p") for each in chosen)
-            groups.append(f"dict({', '.join([f'params=[{names}]', *speller.arguments((), own)])})")
-            states += [optimizer.state.get(each) for each in chosen]
+        entries = [f"params=[{', '.join(chosen)}]", *speller.arguments((), own)]
+        groups.append(f"dict({', '.join(entries)})")
     spell_gradients(speller)
     speller.steps += [f"groups = [{', '.join(groups)}]", f"optimizer = {_RECIPES[optimizer].text}"]
-    entries = [
-        f"{at}: {speller.call('dict', (), state)}" for at, state in enumerate(states) if state
-    ]
-    if entries:
-        state = f"dict(optimizer.state_dict(), state={{{', '.join(entries)}}})"
-        speller.steps.append(f"optimizer.load_state_dict({state})")
+    states = {name: optimizer.state[p] for p, name in names.items() if optimizer.state.get(p)}
+    for name, state in states.items():
+        entries = [f"{key}={_copy_of(state[key], f'{name}_{key}', speller)}" for key in state]
+        speller.steps.append(f"optimizer.state[{name}] = dict({', '.join(entries)})")
+    if states:  # loading brings an older release's state up to date
+        speller.steps.append("optimizer.load_state_dict(optimizer.state_dict())")
     return "updates_of(optimizer)", is_partial
+
+
+def _copy_of(value: Any, name: str, speller: Speller) -> str:
+    """Some releases copy a state when they load it, so the original must not tell them apart."""
+    return speller.value(value, name) + (".clone()" if torch.is_tensor(value) else "")
 
 
 def _kind_of(parameter: Any, optimizer: Any) -> Any:
