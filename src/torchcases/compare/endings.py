@@ -73,3 +73,12 @@ def failure_of(bad: BuildRuns, projects: list[str]) -> ProgramDifference:
         found.api, found.operands = watched.failure["api"], watched.failure["operands"]
         found.put_at(watched.failure["place"])
     return found
+
+
+def is_the_same(replayed: ProgramDifference, failure: ProgramDifference) -> bool:
+    """Whether a call that was made alone fails as the program does."""
+    if replayed.change != failure.change:
+        return False
+    return failure.change != RAISES or gist_of(
+        replayed.bad.removeprefix("in backward, ")
+    ) == gist_of(failure.bad)

@@ -33,15 +33,15 @@ def add_cases(
         for each in (each for each in differences if each.script):
             file = f"/{list(scripts).index(each.id)}.py"
             own = (f for f in findings if f.file.endswith(file) and _fits(f, each))
-            each.cases = list(dict.fromkeys(finding.concern.name for finding in own))
+            each.cases = list(dict.fromkeys(finding.problem.name for finding in own))
 
 
 def _fits(finding: Finding, difference: ProgramDifference) -> bool:
     """Other random numbers are explained only by a case that is about those."""
     is_random = "manual_seed" in str(difference.script)
-    if is_random and "random" not in finding.concern.case.tags:
+    if is_random and "random" not in finding.problem.case.tags:
         return False
-    return _bare(finding.api) == _bare(difference.api)
+    return _bare(finding.place.api) == _bare(difference.api)
 
 
 def _release(project: Project, version: TorchVersion) -> AskedRelease:

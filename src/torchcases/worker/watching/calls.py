@@ -89,9 +89,8 @@ class WatchedCalls:
 
     def _compute(self, callee: Callee, function: Any, given: Given, named: Named) -> Any:
         is_inside = getattr(self._thread, "is_in_a_module", False)
-        if torch._C._get_tracing_state() or (
-            is_inside and isinstance(callee.owner, torch.nn.Module)
-        ):
+        is_a_module = isinstance(callee.owner, torch.nn.Module)
+        if torch._C._get_tracing_state() or (is_inside and is_a_module):
             return function(*given, **named)
         if given and type(given[0]) is GeneratorType and callee.name.startswith("nn.utils."):
             given = (list(given[0]), *given[1:])  # as torch does, so that they can be read twice
@@ -99,7 +98,7 @@ class WatchedCalls:
         spell = callee.spell
         assert spell
         kept = name and self._start(callee, name, lambda speller: spell(speller, given, named))
-        self._thread.is_in_a_module = is_inside or isinstance(callee.owner, torch.nn.Module)
+        self._thread.is_in_a_module = is_inside or is_a_module
         try:
             result = self._run(callee, calls, function, given, named)
         finally:
@@ -114,11 +113,8 @@ class WatchedCalls:
         made = result if callee.owner is None else callee.owner
         text = objects.note_made(made, callee.name, given, named)
         if name and text and isinstance(made, torch.nn.Module):
-            state = [
-                *made._parameters.values(),
-                *(p for c in made.children() for p in c.parameters()),
-            ]
-            if any(each is not None and type(each) is torch.nn.Parameter for each in state):
+            state = list(torch.nn.Module.parameters(made))
+            if any(type(each) is torch.nn.Parameter for each in state):  # a lazy one has none yet
                 self._keep_as(callee, name, lambda _: f"{text}.state_dict()", state)
         return result
 
