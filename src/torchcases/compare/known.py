@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from torchcases.compare.results import ProgramDifference
 from torchcases.engine.worker import scratch_folder
-from torchcases.errors import CannotRun, UsageError
+from torchcases.errors import UsageError
 from torchcases.explain.answer import answer_for
 from torchcases.explain.match import Matcher
 from torchcases.explain.render import as_text
@@ -13,7 +14,8 @@ from torchcases.model.matrix import AskedRelease
 from torchcases.model.versions import TorchVersion
 from torchcases.project import Project
 from torchcases.scan.concerns import Query
-from torchcases.scan.findings import Finding, scan
+from torchcases.scan.findings import scan
+from torchcases.scan.removed import REMOVED
 
 
 def add_cases(
@@ -27,21 +29,20 @@ def add_cases(
     old, new = (_release(project, each) for each in versions)
     if not scripts or old == new:
         return
-    files = {f"{number}.py": text for number, text in enumerate(scripts.values())}
-    with scratch_folder(files) as folder, suppress(CannotRun):
+    files = {name: f"{number}.py" for number, name in enumerate(scripts)}
+    with scratch_folder({files[name]: text for name, text in scripts.items()}) as folder:
         findings = scan([folder], project, Query(old, new, device), jobs=1).findings
-        for each in (each for each in differences if each.script):
-            file = f"/{list(scripts).index(each.id)}.py"
-            own = (f for f in findings if f.file.endswith(file) and _fits(f, each))
-            each.cases = list(dict.fromkeys(finding.problem.name for finding in own))
-
-
-def _fits(finding: Finding, difference: ProgramDifference) -> bool:
-    """Other random numbers are explained only by a case that is about those."""
-    is_random = "manual_seed" in str(difference.script)
-    if is_random and "random" not in finding.problem.case.tags:
-        return False
-    return _bare(finding.place.api) == _bare(difference.api)
+    of_randomness = {case.name for case in project.cases() if "random" in case.tags}
+    for each in (each for each in differences if each.id in scripts):
+        names = [
+            finding.problem.name
+            for finding in findings
+            if Path(finding.file).name == files[each.id]
+            and _bare(finding.place.api) == _bare(each.api)
+        ]
+        if "manual_seed" in scripts[each.id]:  # it draws, which a case about NaN does not explain
+            names = [name for name in names if name in of_randomness]
+        each.cases = [name for name in dict.fromkeys(names) if not name.startswith(REMOVED)]
 
 
 def _release(project: Project, version: TorchVersion) -> AskedRelease:
