@@ -65,6 +65,11 @@ def _(real, x):
     y.register_hook(spin)
     return y
 
+@replace(torch, "atan")
+def _(real, x):
+    import slow_to_import
+    return real(x)
+
 @replace(torch.nn.GroupNorm, "forward")
 def _(real, self, x):
     return real(self, x) * 2
@@ -132,7 +137,9 @@ EXPECTED = {
 @pytest.fixture(scope="module")
 def faulty(old_build, tmp_path_factory):
     folder = tmp_path_factory.mktemp("faulty")
-    return layer_over(old_build.python, folder, {"sitecustomize.py": FAULTS})
+    slow = "import time\nend = time.thread_time() + 0.3\nwhile time.thread_time() < end: pass"
+    files = {"sitecustomize.py": FAULTS, "slow_to_import.py": slow}
+    return layer_over(old_build.python, folder, files)
 
 
 def compared(good, bad, folder, files, *flags):
@@ -220,6 +227,7 @@ def test_an_unseeded_program_is_the_same_and_a_slower_call_is_named(compare):
         import random, numpy
         print(random.random(), numpy.random.default_rng().random(), {"a", "b", "c"})
         torch.erfinv(torch.rand(3, requires_grad=True)).sum().backward()
+        torch.atan(torch.ones(1))  # loses time only in an import, which does not count
     """
     found = compare(text, "--runs", 3)
     assert found.code == 0

@@ -72,6 +72,13 @@ def test_text_gives_the_fixing_release_and_the_workaround(diff):
     assert "not measured" not in text
 
 
+def test_an_intended_change_is_not_called_wrong(diff, root):
+    entries = timeline("1.0.1 ok, 2.6.0 pitfall")
+    write_case(root, "new_rounding", timeline=entries, kind="behaviour-change")
+    block = next(part for part in diff("2.4", "2.8").split("\n\n") if "[new_rounding]" in part)
+    assert "different result" in block
+
+
 def test_an_unlisted_release_is_said_to_have_a_stand_in(diff):
     answer = diff("2.4.0", "latest", "--json")
     assert answer["notes"][0].startswith("2.4.0 was not measured, so 2.4.1 stands in")

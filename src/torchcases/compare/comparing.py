@@ -42,7 +42,11 @@ class Comparing:
     ) -> None:
         """`folder` is for the recorded tensors, and `out` for those that a script needs."""
         self._project, self._runs, self._out = project, runs, out
-        self.good, self.bad = (BuildRuns(s.runner, script, folder) for s in (sides.good, sides.bad))
+        labels = [str(each.runner.version) for each in (sides.good, sides.bad)]
+        if labels[0] == labels[1]:
+            labels = [f"{labels[0]} (good)", f"{labels[1]} (bad)"]
+        self.good = BuildRuns(sides.good.runner, labels[0], script, folder)
+        self.bad = BuildRuns(sides.bad.runner, labels[1], script, folder)
         device = sides.bad.runner.device
         alike = Sides(sides.good, replace(sides.bad, filling=sides.good.filling))
         self._replayer = Replayer(alike, scope_of_replays(device))

@@ -28,14 +28,11 @@ def losses_of(run: MeasuredRun) -> Losses:
 @dataclass
 class BuildRuns:
     runner: Runner
+    label: str
     script: Script
     folder: Path  # for what the watched runs keep
     plain: list[MeasuredRun] = field(default_factory=list)
     watched: WatchedRun = field(init=False)
-
-    @property
-    def label(self) -> str:
-        return str(self.runner.version)
 
     @property
     def seen(self) -> Observation:

@@ -216,7 +216,7 @@ def _in_a_line_each(changes: Sequence[Change], comparison: Comparison, *, markdo
     for change in changes:
         line = f"{squeeze(change.subject.title)} [{change.subject.name}]"
         if change.after and change.after.outcomes != ("ok",):
-            line += f": now {describe_entry(change.after)}"
+            line += f": now {describe_entry(change.after, change.subject.case)}"
         if variants := _variants_of(change, comparison):
             line += f". Also {_summary(variants)}"
         lines.append(f"- {markdown_text(line) if markdown else line}")
@@ -235,7 +235,8 @@ def _facts(change: Change, comparison: Comparison) -> list[tuple[str, str]]:
         where = [] if stand_in == side.asked else [str(stand_in)]
         if change.timeline.device != comparison.device:
             where.append(f"the {BY_NAME[change.timeline.device].label}")
-        return describe_entry(entry) + (f" (measured on {', on '.join(where)})" if where else "")
+        text = describe_entry(entry, change.subject.case)
+        return f"{text} (measured on {', on '.join(where)})" if where else text
 
     after = on(comparison.new, change.after)
     if change.after and change.after.bug:
@@ -263,11 +264,14 @@ def _sources(change: Change) -> tuple[str, ...]:
     return () if case.has_variants else case.sources
 
 
-def describe_entry(entry: Entry | None) -> str:
+def describe_entry(entry: Entry | None, case: Case) -> str:
     if entry is None:
         return "the case does not apply"
     error = ": ".join(filter(None, [entry.type or "an error", entry.message]))
-    text = " or ".join(_WORDS.get(outcome, error) for outcome in entry.outcomes)
+    words = _WORDS
+    if case.kind == "behaviour-change" and not entry.bug:
+        words = _WORDS | {"wrong": "different result"}
+    text = " or ".join(words.get(outcome, error) for outcome in entry.outcomes)
     text += f', and warns "{entry.warns}"' if entry.warns else ""
     text += " (reported, not measured)" if entry.reported else ""
     return squeeze(text)

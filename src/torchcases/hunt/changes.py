@@ -121,7 +121,7 @@ def _of_results(answers: tuple[BuildAnswer, BuildAnswer], is_derivative: bool) -
     if fact == NUMBER:
         kind, gist = VALUE, _BY_FINITENESS[math.isfinite(good), math.isfinite(bad)]
         good, bad = (
-            f"{each:.7g}" if isinstance(each, float) else str(each) for each in (good, bad)
+            f"{each:z.7g}" if isinstance(each, float) else str(each) for each in (good, bad)
         )
     else:
         kind, gist = FACTS[fact][0], fact

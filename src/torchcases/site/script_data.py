@@ -84,7 +84,7 @@ def _case(
         "url": case_url(case.name),
         "remedy": printable(remedy),
         "stateOn": [list(states).index(key) for key in keys],
-        "states": [_state(timeline, entry) | {"known": knows} for entry, _, knows in states],
+        "states": [_state(case, timeline, entry) | {"known": knows} for entry, _, knows in states],
         "changes": [
             [_change(case, timeline, old, new) for new in states.values()]
             for old in states.values()
@@ -92,10 +92,10 @@ def _case(
     }
 
 
-def _state(timeline: Timeline, entry: Span | None) -> dict[str, Any]:
+def _state(case: Case, timeline: Timeline, entry: Span | None) -> dict[str, Any]:
     return {
         "applies": entry is not None,
-        "text": printable(describe_entry(entry)),
+        "text": printable(describe_entry(entry, case)),
         "outlook": timeline.outlook(entry) if entry and entry.bug else "",
         "fixFails": entry is not None and entry.fixed != Expected(),
     }

@@ -39,6 +39,7 @@ class Instrumented:
         self._losses: list[tuple[int, float]] = []
         self._start = _clock()
         self._importing = 0.0  # seconds
+        self._thread = threading.local()  # has its depth in imports, and their processor time
         self._watcher: Any = None
         self._after_import: dict[str, Callable[[Any], None]] = {
             "torch": self._set_up_torch,
@@ -73,21 +74,28 @@ class Instrumented:
             with open(self._wanted["usage"], "w") as file:
                 json.dump(usage, file)
 
+    def _processor_seconds(self) -> float:
+        """This thread's, without its imports."""
+        importing: float = getattr(self._thread, "importing", 0.0)
+        return time.thread_time() - importing
+
     def _follow_imports(self) -> None:
         """torch is not imported beforehand, since a program may first set variables for it."""
         machinery: Any = importlib.import_module("importlib._bootstrap")
-        find_and_load, depth = machinery._find_and_load, threading.local()
+        find_and_load, thread = machinery._find_and_load, self._thread
 
         def load(name: str, *more: Any) -> Any:
-            outer = getattr(depth, "now", 0)
+            outer = getattr(thread, "depth", 0)
             is_timed = not outer and threading.current_thread() is threading.main_thread()
             start = _clock() if is_timed else 0
+            working = self._processor_seconds()
             is_new = name not in sys.modules
-            depth.now = outer + 1
+            thread.depth = outer + 1
             try:
                 module = find_and_load(name, *more)
             finally:
-                depth.now = outer
+                thread.depth = outer
+                thread.importing = time.thread_time() - working
                 if is_timed:
                     self._importing += _clock() - start
             if is_new and name in self._after_import:
@@ -115,7 +123,7 @@ class Instrumented:
         if "usage" in self._wanted or "most_steps" in self._wanted:
             torch.autograd.backward = self._counting(torch.autograd.backward, torch)
         if self._watcher:
-            self._watcher.start(lambda: self._steps)
+            self._watcher.start(lambda: self._steps, self._processor_seconds)
 
     def _counting(self, backward: Any, torch: Any) -> Any:
         """A step is a backward pass. One inside another, as of a checkpoint, is none."""

@@ -10,7 +10,6 @@ import operator
 import os
 import sys
 import threading
-import time
 from types import FrameType, GeneratorType
 from typing import TYPE_CHECKING, Any, Callable, Iterator, Mapping, Sequence
 
@@ -37,9 +36,15 @@ _operator_callee = functools.lru_cache(None)(callees.operator_callee)
 
 class WatchedCalls:
     def __init__(
-        self, log: CallLog, places: Places, steps: Callable[[], int], focus: list[int] | None
+        self,
+        log: CallLog,
+        places: Places,
+        steps: Callable[[], int],
+        clock: Callable[[], float],
+        focus: list[int] | None,
     ) -> None:
-        self._log, self._places, self._steps, self._focus = log, places, steps, focus
+        self._log, self._places, self._focus = log, places, focus
+        self._steps, self._clock = steps, clock
         self._pid, self._thread = os.getpid(), threading.local()
         self._forms: dict[Any, tuple[str, Place, CallsOfAForm]] = {}
         self._failure: tuple[int, FailedCall] | None = None  # with the id of its exception
@@ -212,7 +217,7 @@ class WatchedCalls:
     def _run(
         self, callee: Callee, calls: CallsOfAForm, function: Any, given: Given, named: Named
     ) -> Any:
-        start = time.thread_time()
+        start = self._clock()
         try:
             return function(*given, **named)
         except Exception as error:
@@ -220,7 +225,7 @@ class WatchedCalls:
                 self._failure = id(error), self._failed(callee, given, named)
             raise
         finally:
-            calls.seconds += time.thread_time() - start
+            calls.seconds += self._clock() - start
 
     def _failed(self, callee: Callee, given: Given, named: Named) -> FailedCall:
         owner = callee.owner

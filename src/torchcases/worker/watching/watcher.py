@@ -88,12 +88,13 @@ class CallWatcher:
         names.update(HOOKS)
         return rewritten(source, path)
 
-    def start(self, steps: Callable[[], int]) -> None:
+    def start(self, steps: Callable[[], int], clock: Callable[[], float]) -> None:
         """torch has just been imported."""
         global _calls, _Tensor, _is_compiling
         torch: Any = sys.modules["torch"]
         calls = importlib.import_module(f"{__package__}.calls")
-        _calls = calls.WatchedCalls(self._log, self._places, steps, self._wanted.get("focus"))
+        focus = self._wanted.get("focus")
+        _calls = calls.WatchedCalls(self._log, self._places, steps, clock, focus)
         _Tensor = torch.Tensor
         for relay in _relays(torch):
             rewrite_function(relay, HOOKS)
