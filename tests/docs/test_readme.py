@@ -23,19 +23,24 @@ pytestmark = pytest.mark.real
 
 README = ROOT / "README.md"
 RELEASES = {" 2.4": " 1.11", " 2.16": " 2.13"}
-# The MSE bug, which 1.11 has and 2.13 has not.
+# The MSE bug, which 1.11 has and 2.13 has not. With an argument it runs on both.
 TRAIN = """\
-import torch
+import sys, torch
 
 weight = torch.ones(2, requires_grad=True)
-torch.nn.functional.mse_loss(weight, torch.zeros(2).double()).backward()
+target = torch.zeros(2, dtype=torch.float32 if sys.argv[1:] else torch.float64)
+torch.nn.functional.mse_loss(weight, target).backward()
 """
 # The exit code of each command, and something that it prints.
 EXPECTED = {
     "python train.py 2>&1 | torchcases explain": (0, "double_vs_float_backward"),
-    "torchcases scan train.py --torch 2.4": (1, "train.py:4"),
+    "torchcases scan train.py --torch 2.4": (1, "train.py:5"),
     "torchcases diff 2.4 2.16": (0, "1 lost"),
-    "torchcases scan train.py --torch 2.4 --to 2.16": (0, "train.py:4"),
+    "torchcases scan train.py --torch 2.4 --to 2.16": (0, "Fixed by the move: 1 bug"),
+    "torchcases compare --good 2.4 --bad 2.16 --steps 20 train.py -- config/small.py": (
+        0,
+        "The same on 1.11.0 and 2.13.0",
+    ),
     "torchcases run --variants --python .venv/bin/python": (0, "variants: "),
     "torchcases hunt --good 2.4 --bad 2.16 -k linalg.det": (1, "regression raises-"),
     "nox -s cases-cpu": (0, "cases-cpu(1.11): success"),
