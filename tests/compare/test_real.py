@@ -246,6 +246,7 @@ def test_a_call_that_the_bad_build_is_spared_is_no_difference(compare):
     assert compare(text).differences == []
 
 
+@pytest.mark.slow
 def test_a_fault_between_the_kept_calls_is_found_by_the_loss(compare):
     text = """
         weight = torch.ones(1, requires_grad=True)
@@ -255,6 +256,7 @@ def test_a_fault_between_the_kept_calls_is_found_by_the_loss(compare):
     assert [each["api"] for each in compare(text).differences] == ["torch.acosh"]
 
 
+@pytest.mark.slow
 def test_rounding_that_grows_is_no_difference(compare):
     text = """
         weight = torch.tensor([0.3, 0.4], requires_grad=True)
@@ -269,6 +271,7 @@ def test_rounding_that_grows_is_no_difference(compare):
     assert "rounding which grows" in found.notes[1]
 
 
+@pytest.mark.slow
 def test_a_loss_that_differs_for_another_cause_points_at_the_first_call_that_shows_it(compare):
     text = """
         x = torch.ones(1, requires_grad=True) * (2 if "PLANTED" in os.environ else 1)
@@ -278,11 +281,13 @@ def test_a_loss_that_differs_for_another_cause_points_at_the_first_call_that_sho
     assert (found["change"], found["api"], found["line"]) == ("loss", "Tensor.exp", 4)
 
 
+@pytest.mark.slow
 def test_the_middle_of_a_printed_tensor_is_compared(compare):
     text = "x = torch.zeros(3000)\nx[1500] = 'PLANTED' in os.environ\nprint(x)"
     assert [each["change"] for each in compare(text).differences] == ["output"]
 
 
+@pytest.mark.slow
 def test_a_forked_worker_and_a_module_that_torch_calls_are_compared(compare):
     text = """
         layer = torch.nn.GroupNorm(1, 2)
@@ -332,6 +337,7 @@ def test_real_releases_differ_only_by_the_known_bug(old_build, new_build, tmp_pa
     assert [each["cases"] for each in found.differences] == [["ldexp_negative_exponent_grad"]]
 
 
+@pytest.mark.slow
 def test_watching_keeps_the_fast_path_and_compiles_the_same_graph(new_build, tmp_path):
     text = """
         import torch

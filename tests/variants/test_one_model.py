@@ -56,9 +56,8 @@ def test_names_may_come_from_a_generator(suite):
 
 
 def test_bisect_keeps_a_variants_needs_and_timeout():
-    name, how = "every_generated_kernel[F.linear]", {"timeout": None, "tolerance": None}
-    project, engine = Project(ROOT / "cases"), Engine("cpu", Settings())
-    experiment = experiment_on(project, name, engine, which=None, **how)
+    subject = Project(ROOT / "cases").subject("every_generated_kernel[F.linear]")
+    experiment = experiment_on(subject, "repro", Engine("cpu", Settings()))
     assert "inductor" in experiment.needs
     assert experiment.script.uses_inductor
     assert experiment.script.timeout == 300
@@ -85,7 +84,8 @@ def test_list_diff_scan_and_the_site_tell_of_one_bug_and_one_fix(suite, fixed_in
     (finding,) = json.loads(suite.cli("scan", "a.py", "--torch=2.12", "--json").stdout)["findings"]
     assert finding["releases"] == "2.12.1; fixed in 2.13.0 (not triaged)"
     suite.cli("report", "--html", "site")
-    assert "wrong: 2.12.1; fixed in 2.13.0" in (tmp_path / "site/release/2.12.html").read_text()
+    page = (tmp_path / "site/release/2.12.html").read_text()
+    assert "A wrong result on 2.12.1; fixed in 2.13.0" in page
 
 
 @pytest.mark.parametrize("arguments", [[ZERO], ["--variants"]])

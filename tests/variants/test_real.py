@@ -41,6 +41,7 @@ def test_a_nightly_would_have_caught_conv1ds_unchecked_bias(cli, old_build):
     assert "variants: 1 regression" in done.stdout
 
 
+@pytest.mark.slow
 def test_a_question_of_ones_own_can_use_the_built_in_catalogue(cli, new_build, tmp_path):
     own = shutil.copytree(ROOT / "cases/every_value_and_gradient", tmp_path / "cases/every_fft")
     (own / "timelines.toml").unlink()

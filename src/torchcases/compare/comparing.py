@@ -24,7 +24,7 @@ from torchcases.util.text import count, shorten
 
 if TYPE_CHECKING:
     from torchcases.worker.protocol import Instruments
-    from torchcases.worker.watching.log import Place
+    from torchcases.worker.watching.log import CallPlace
 
 _MOST_WARNINGS = 3
 
@@ -107,7 +107,7 @@ class Comparing:
         for difference in differences_of(self._replayer, verdicts, self._out):
             self.report.differences.append(difference)
 
-    def _add_gap(self, what: str, place: Place, reason: str) -> None:
+    def _add_gap(self, what: str, place: CallPlace, reason: str) -> None:
         gap = NotCompared(what=what, reason=reason)
         gap.put_at(place)
         if gap not in self.report.not_compared:

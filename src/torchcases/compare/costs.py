@@ -13,19 +13,19 @@ from torchcases.compare.results import Cost, SlowerCalls
 from torchcases.engine.usage import RUNS, Figures
 
 if TYPE_CHECKING:
-    from torchcases.worker.protocol import Usage
-    from torchcases.worker.watching.log import Place
+    from torchcases.worker.protocol import RunUsage
+    from torchcases.worker.watching.log import CallPlace
 
 _LEAST_MIB = 10
 _MOST_SLOWER = 5
 _LEAST_SHARE = 0.1  # of all that the calls lose
 
 
-def time_cost(good: Sequence[Usage], bad: Sequence[Usage]) -> Cost:
+def time_cost(good: Sequence[RunUsage], bad: Sequence[RunUsage]) -> Cost:
     return _cost(*([round(each["seconds"], 4) for each in runs] for runs in (good, bad)))
 
 
-def memory_cost(good: Sequence[Usage], bad: Sequence[Usage]) -> Cost:
+def memory_cost(good: Sequence[RunUsage], bad: Sequence[RunUsage]) -> Cost:
     peaks = ([round(each["peak_kib"] / 1024, 1) for each in runs] for runs in (good, bad))
     return _cost(*peaks, least=_LEAST_MIB)
 
@@ -60,7 +60,7 @@ def _parts_of_backward(good: WatchedRun, replayer: Replayer) -> Iterator[SlowerC
         yield _calls(f"the backward of {call.kept['api']}", call.kept["place"], *seconds)
 
 
-def _calls(api: str, place: Place, good: float, bad: float) -> SlowerCalls:
+def _calls(api: str, place: CallPlace, good: float, bad: float) -> SlowerCalls:
     calls = SlowerCalls(api=api, good=good, bad=bad)
     calls.put_at(place)
     return calls

@@ -15,10 +15,10 @@ from torchcases.engine.usage import MeasuredRun, instrumented, measured_run
 if TYPE_CHECKING:
     from torchcases.worker.protocol import Instruments
     from torchcases.worker.watching.log import (
+        CallGap,
+        CallPlace,
         FailedCall,
-        Gap,
         KeptCall,
-        Place,
         SeenCall,
         TensorFacts,
         TimedCalls,
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 Site = tuple[str, int, str]
 
 
-def site_of(api: str, place: Place) -> Site:
+def site_of(api: str, place: CallPlace) -> Site:
     """The same on two builds, though their libraries' lines and an API's namespace may differ."""
     return place["file"], place["line"], api.rpartition(".")[2]
 
@@ -65,7 +65,7 @@ class WatchedRun:
     run: MeasuredRun
     calls: list[RecordedCall]  # in the program's order, as the next are
     seen: list[SeenCall]
-    gaps: list[Gap]
+    gaps: list[CallGap]
     timed: list[TimedCalls]
     failure: FailedCall | None  # the call whose error ended the program
 

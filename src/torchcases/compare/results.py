@@ -12,7 +12,7 @@ from torchcases.util.files import write_text
 from torchcases.util.text import inert_json
 
 if TYPE_CHECKING:
-    from torchcases.worker.watching.log import Place
+    from torchcases.worker.watching.log import CallPlace
 
 FORMAT = 1
 # The changes that are of the whole program. The others are those of a hunt.
@@ -26,7 +26,7 @@ class Located:
     within: str = ""  # a library's file and line, if the call stands there
     module: str = ""  # its path in the model
 
-    def put_at(self, place: Place) -> None:
+    def put_at(self, place: CallPlace) -> None:
         vars(self).update(place)
 
     @property

@@ -16,7 +16,7 @@ from torchcases.printout.sampling import versions_in
 from torchcases.printout.tokens import Tolerance
 
 if TYPE_CHECKING:
-    from torchcases.worker.protocol import Instruments, Usage
+    from torchcases.worker.protocol import Instruments, RunUsage
 
 Losses = dict[int, float]  # by step
 
@@ -43,7 +43,7 @@ class BuildRuns:
         return losses_of(self.plain[0])
 
     @property
-    def usages(self) -> list[Usage]:
+    def usages(self) -> list[RunUsage]:
         return [each.usage for each in self.plain if each.usage]
 
     @property

@@ -15,7 +15,7 @@ from torchcases.engine.worker import scratch_folder
 from torchcases.model.observation import Observation
 
 if TYPE_CHECKING:
-    from torchcases.worker.protocol import Instruments, Usage
+    from torchcases.worker.protocol import Instruments, RunUsage
 
 RUNS = 3  # the fewest that show a spread
 _LEAST_SHARE = 0.05  # a smaller gap is within what a machine's state can do
@@ -25,7 +25,7 @@ _LEAST_SECONDS = 0.05
 @dataclass(frozen=True)
 class MeasuredRun:
     seen: Observation
-    usage: Usage | None  # None if the program did not get to its end, as after a crash
+    usage: RunUsage | None  # None if the program did not get to its end, as after a crash
 
 
 def instrumented(script: Script, more: Instruments) -> Script:

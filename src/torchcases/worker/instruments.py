@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, Callable
 from .processes import read_proc
 
 if TYPE_CHECKING:
-    from .protocol import Instruments, Usage
+    from .protocol import Instruments, RunUsage
 
 _SEED = 0
 _EVERY_LOSS_UNTIL = 7  # bits. Of later steps fewer and fewer are kept, so the list stays short.
@@ -64,7 +64,7 @@ class Instrumented:
             self._watcher.finish(error)
         if "usage" in self._wanted:
             whose = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
-            usage: Usage = {
+            usage: RunUsage = {
                 "seconds": _clock() - self._start - self._importing,
                 "peak_kib": max(resource.getrusage(each).ru_maxrss for each in whose),
                 "steps": self._steps,

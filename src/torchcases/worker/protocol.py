@@ -46,7 +46,7 @@ if TYPE_CHECKING:  # Python 3.7 has no TypedDict
 
         prints_whole: bool  # a tensor or an array is printed without `...`
         seeds: bool  # Python, numpy and torch start from one seed
-        usage: str  # a file to write the Usage to
+        usage: str  # a file to write the RunUsage to
         most_steps: int  # the backward passes after which it is cut off
         nudge: float  # with `usage`: each loss grows by this share, which changes all rounding
         calls: str  # a folder for its calls into torch. See watching/log.py.
@@ -54,7 +54,7 @@ if TYPE_CHECKING:  # Python 3.7 has no TypedDict
         projects: list[str]  # with `calls`: the folders that hold the user's own code
         focus: list[int]  # with `calls`: if given, the steps of which every call is kept
 
-    class Usage(TypedDict):
+    class RunUsage(TypedDict):
         seconds: float  # without imports
         peak_kib: int  # of its largest process
         steps: int

@@ -23,7 +23,7 @@ from .spelling import Speller, Unspellable
 from .tensors import digests, summary, tensors_in
 
 if TYPE_CHECKING:
-    from .log import FailedCall, Place, TimedCalls
+    from .log import CallPlace, FailedCall, TimedCalls
 
 torch: Any = importlib.import_module("torch")
 
@@ -46,7 +46,7 @@ class WatchedCalls:
         self._log, self._places, self._focus = log, places, focus
         self._steps, self._clock = steps, clock
         self._pid, self._thread = os.getpid(), threading.local()
-        self._forms: dict[Any, tuple[str, Place, CallsOfAForm]] = {}
+        self._forms: dict[Any, tuple[str, CallPlace, CallsOfAForm]] = {}
         self._failure: tuple[int, FailedCall] | None = None  # with the id of its exception
         self._handlers = {
             callees.COMPUTES: self._compute,
@@ -278,7 +278,7 @@ class WatchedCalls:
                 reason = f"it could not be kept ({type(error).__name__}: {reason})"
             self._log.note_gap(callee.api, self._place(callee), reason)
 
-    def _place(self, callee: Callee, frame: FrameType | None = None) -> Place:
+    def _place(self, callee: Callee, frame: FrameType | None = None) -> CallPlace:
         is_called = callee.kind == callees.COMPUTES
         return self._places.of(frame or sys._getframe(1), callee.owner if is_called else None)
 

@@ -15,7 +15,7 @@ from .spelling import Speller, Unspellable
 from .tensors import PLAIN, bytes_of, digests, facts_of, is_dense, tensors_in, values_of
 
 if TYPE_CHECKING:
-    from .log import KeptCall, Place
+    from .log import CallPlace, KeptCall
 
 torch: Any = importlib.import_module("torch")
 
@@ -41,7 +41,7 @@ class CallInProgress:
     def finish(
         self,
         api: str,
-        place: Place,
+        place: CallPlace,
         result: Any,
         *,
         is_as_spelt: bool = True,

@@ -3,7 +3,7 @@
     NAME.call          a KeptCall, whose tensors are in NAME.pt
     NAME.K.gradient    what backward sent to its Kth output
     NAME.seen          a SeenCall
-    NAME.gap           a Gap
+    NAME.gap           a CallGap
     failure, seconds   a FailedCall; a list of TimedCalls
 
 A name is a digest of what the file is about, so the folder stops growing when the program starts
@@ -26,7 +26,7 @@ MOST_BYTES = 4 << 30
 if TYPE_CHECKING:  # Python 3.7 has no TypedDict
     from typing import TypedDict
 
-    class Place(TypedDict):
+    class CallPlace(TypedDict):
         file: str  # the innermost of the user's own
         line: int
         within: str  # the library's file and line, if the call stands there
@@ -48,7 +48,7 @@ if TYPE_CHECKING:  # Python 3.7 has no TypedDict
         """All that is needed to make it again. Its code names each tensor by its `name`."""
 
         api: str
-        place: Place
+        place: CallPlace
         when: float
         tensors: list[TensorFacts]
         settings: list[str]  # statements for what the program has set globally
@@ -62,23 +62,23 @@ if TYPE_CHECKING:  # Python 3.7 has no TypedDict
 
     class SeenCall(TypedDict):
         api: str
-        place: Place
+        place: CallPlace
         when: float
         digests: list[float]  # of its inputs
 
-    class Gap(TypedDict):
+    class CallGap(TypedDict):
         what: str
-        place: Place
+        place: CallPlace
         reason: str
 
     class FailedCall(TypedDict):
         api: str
-        place: Place
+        place: CallPlace
         operands: list[str]
 
     class TimedCalls(TypedDict):
         api: str
-        place: Place
+        place: CallPlace
         seconds: float
         count: int
 
@@ -122,13 +122,13 @@ class CallLog:
             with contextlib.suppress(FileNotFoundError):
                 os.remove(path)
 
-    def note_gap(self, what: str, place: Place, reason: str) -> None:
+    def note_gap(self, what: str, place: CallPlace, reason: str) -> None:
         name = name_for(what, place["file"], place["line"]) + ".gap"
         if self.claim(name):
-            gap: Gap = {"what": what, "place": place, "reason": reason}
+            gap: CallGap = {"what": what, "place": place, "reason": reason}
             self.write(name, gap)
 
-    def note_seen(self, api: str, place: Place, digests: list[float]) -> None:
+    def note_seen(self, api: str, place: CallPlace, digests: list[float]) -> None:
         name = name_for(api, place) + ".seen"
         if self.claim(name):
             seen: SeenCall = {"api": api, "place": place, "when": time.time(), "digests": digests}

@@ -9,7 +9,7 @@ from types import FrameType
 from typing import TYPE_CHECKING, Any, Iterator
 
 if TYPE_CHECKING:
-    from .log import Place
+    from .log import CallPlace
 
 _INSTALLED = re.compile(r".*/(?:site|dist)-packages/")
 _OURS = __name__.partition(".")[0]
@@ -39,7 +39,7 @@ class Places:
             and not path.startswith(sys.base_prefix + "/lib")
         )
 
-    def of(self, frame: FrameType, module: Any = None) -> Place:
+    def of(self, frame: FrameType, module: Any = None) -> CallPlace:
         """`module` is the one that is called, if any."""
         caller = caller_outside_torch(frame)
         stack = list(_outwards(caller))
