@@ -337,6 +337,21 @@ def test_real_releases_differ_only_by_the_known_bug(old_build, new_build, tmp_pa
     assert [each["cases"] for each in found.differences] == [["ldexp_negative_exponent_grad"]]
 
 
+def test_a_test_that_breaks_is_named_and_what_it_no_longer_reaches_is_not(
+    old_build, new_build, tmp_path
+):
+    text = """
+        import torch
+        def test_both(): torch.ones(2).exp()
+        def test_neither(): assert False
+        def test_old(): torch.testing.make_non_contiguous(torch.ones(2)).sin()
+    """
+    builds = old_build.python, new_build.python
+    found = compared(*builds, tmp_path, {"test_a.py": text}, "-m", "pytest")
+    assert [each["reason"] for each in found.differences] == ["test_a.py::test_old"]
+    assert found.not_compared == []
+
+
 @pytest.mark.slow
 def test_watching_keeps_the_fast_path_and_compiles_the_same_graph(new_build, tmp_path):
     text = """

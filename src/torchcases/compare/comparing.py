@@ -74,8 +74,8 @@ class Comparing:
             self.report.steps, self.report.is_cut_off = usages[0]["steps"], usages[0]["is_cut_off"]
         step(f"making {count(len(good.watched.calls), 'call')} again on both")
         self._replay(good.watched.calls)
-        self._add_gaps()
         self._add_endings()
+        self._add_gaps()
         if bad.gets_to_its_end and not bad.seen.broken_since(good.seen):
             step("timing it")
             self._measure()

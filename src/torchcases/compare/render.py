@@ -102,7 +102,7 @@ def _places(same: Sequence[Located], what: str = "") -> Iterator[str]:
 
 
 def _not_compared(report: ProgramComparison) -> Iterator[str]:
-    ordered = sorted(report.not_compared, key=lambda each: (each.what, each.reason))
+    ordered = sorted(report.not_compared, key=lambda e: (e.what, e.reason, e.file, e.line or 0))
     for (what, reason), same in groupby(ordered, lambda each: (each.what, each.reason)):
         yield f"Not compared: {what}, since {reason}."
         yield from _places(list(same))
