@@ -1,5 +1,6 @@
 """From two answers to a change, and from a change to its verdict, with no torch."""
 
+from dataclasses import replace
 from math import inf, nan
 
 import pytest
@@ -182,6 +183,12 @@ def test_a_converters_change_of_memory_is_one_finding_in_every_api():
 def test_a_parameters_spelling_is_one_finding_in_every_api():
     spelt = ("stride=", "torch.tensor(1)")
     assert finding_id(differing(fact="shape"), spelt) == "shape-stride-as-torch.tensor"
+
+
+def test_a_result_that_varies_is_its_entrys_however_an_argument_is_spelt():
+    change = replace(change_between(OK, differing()), kind="varies")
+    judged = Judged(Draw((("dim=", "np.int64(1)"),)), change, Verdict.REWORDED)
+    assert id_of(judged, "torch.sin") == "varies-torch.sin"
 
 
 def test_the_built_in_rulings_load():

@@ -110,7 +110,7 @@ def id_of(judged: Judged, entry: str, *, is_by_spelling: bool = True) -> str:
     chosen = dict(judged.draw.choices)
     if change.kind == MEMORY and chosen.get(factors.CONTEXT) in factors.SLOW_CONTEXTS:
         return f"{change.kind}-{chosen[factors.CONTEXT]}-{change.fact}"
-    if is_by_spelling and (spelling := _spelling(judged)):
+    if is_by_spelling and change.kind != VARIES and (spelling := _spelling(judged)):
         return f"{change.kind}-{spelling}"
     arguments = factors.arguments_in(chosen)
     parts = [change.kind, entry]
