@@ -80,6 +80,12 @@ def _(real, self):
     for state in self.state.values():
         state["square_avg"].zero_()
 
+@replace(torch.optim.Adamax, "step")
+def _(real, self):
+    real(self)
+    if len({state["step"] for state in self.state.values()}) > 1:
+        self.param_groups[0]["params"][1].data += 1
+
 @replace(torch.optim.lr_scheduler.StepLR, "get_lr")
 def _(real, self):
     return [rate * (2 if self.last_epoch == 3 else 1) for rate in real(self)]
@@ -233,6 +239,17 @@ def test_an_unseeded_program_is_the_same_and_a_slower_call_is_named(compare):
     assert found.code == 0
     slower = [each["api"] for each in found.slower]
     assert slower == ["Tensor.backward", "the backward of torch.erfinv"]
+
+
+def test_the_step_after_a_parameter_is_unfrozen_is_compared(compare):
+    text = """
+        early, late = (torch.zeros(1, requires_grad=True) for _ in range(2))
+        optimizer = torch.optim.Adamax([early, late])
+        for step in range(6):
+            early.grad, late.grad = torch.ones(1), torch.ones(1) if step > 3 else None
+            optimizer.step()
+    """
+    assert [each["api"] for each in compare(text).differences] == ["optim.Adamax"]
 
 
 def test_an_error_comes_once_with_its_operands(compare):

@@ -124,7 +124,9 @@ class WatchedCalls:
         return result
 
     def _step(self, callee: Callee, function: Any, given: Given, named: Named) -> Any:
-        calls, name = self._count(callee, (), {})
+        # The number of gradients counts as a size, so the step after a layer is unfrozen is kept.
+        parameters = (each for group in callee.owner.param_groups for each in group["params"])
+        calls, name = self._count(callee, [sum(each.grad is not None for each in parameters)], {})
 
         def spell(speller: Speller) -> str:
             expression, is_partial = objects.spell_step(callee.owner, speller)
