@@ -27,7 +27,9 @@ def main() -> None:
     with engine.open(target, 1) as runner, scratch_folder({}) as folder:
         for steps, rounds in ((STEPS, ROUNDS), (10 * STEPS, 1)):
             how = Invocation(arguments=(str(steps), str(WIDTH)), instruments={"seeds": True})
-            runs = BuildRuns(runner, Script(TRAINING, 600, invocation=how), folder)
+            runs = BuildRuns(
+                runner, str(runner.version), Script(TRAINING, 600, invocation=how), folder
+            )
             ratios = []
             for name in (f"{steps}-{number}" for number in range(rounds)):
                 runs.run_plain()
