@@ -1,6 +1,7 @@
 """Whether two builds' numbers differ by more than rounding, and which of them is right."""
 
 import math
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -129,6 +130,10 @@ def judged(suspect: Suspect, on_good: Notes, on_bad: Notes) -> NumberVerdict:
             return _CONVENTION
     if factors.has_an_integer_at_its_limit(choices):  # it overflows in float64 too
         return _CONVENTION
+    # An address that is read as a double is subnormal. Unset stack memory often holds one, and
+    # forks share it, so the build does not seem to vary.
+    if factors.is_extreme(choices) and 0 < abs(on_good["control"] or 0) < sys.float_info.min:
+        return NumberVerdict(Verdict.REWORDED, "the good build seems to return unset memory")
     reseeded = (value for key, value in on_good.items() if key.startswith("reseeded"))
     if any(each is not None and not is_near(good, each) for each in reseeded):
         return NumberVerdict(Verdict.CHANGED, "it draws other random numbers")
