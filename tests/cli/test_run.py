@@ -157,6 +157,7 @@ def test_the_light_commands_load_nothing_heavy(python_m, command):
 def test_the_help_groups_every_command_by_purpose(cli):
     groups = [block.splitlines() for block in cli("--help").stdout.split("\n\n")]
     commands = {lines[0]: [line.split()[0] for line in lines[1:]] for lines in groups}
+    assert commands["Understand an error:"] == ["explain"]
     assert commands["Plan an upgrade:"] == ["diff", "scan"]
     assert {name for names in commands.values() for name in names} >= COMMANDS.keys()
 

@@ -23,13 +23,13 @@ _MOST_RATES = 1000
 _TENSORS_OF_A_PARAMETER = 5  # with its gradient, and an optimizer's state for it
 
 
-class _Construction(NamedTuple):
+class _ObjectRecipe(NamedTuple):
     text: str  # an expression that makes it
     attributes: dict[str, dict[str, Any]]  # of each module inside it, by path, as they were then
     tensors: dict[str, list[str]]  # likewise the names of its parameters and buffers
 
 
-_RECIPES: WeakKeyDictionary[Any, _Construction] = WeakKeyDictionary()
+_RECIPES: WeakKeyDictionary[Any, _ObjectRecipe] = WeakKeyDictionary()
 _HISTORIES: WeakKeyDictionary[Any, list[float | None]] = WeakKeyDictionary()
 
 
@@ -67,7 +67,7 @@ def note_made(made: Any, name: str, given: Sequence[Any], named: Mapping[str, An
         for path, inner in made.named_modules():
             _RECIPES[inner] = _recipe(text + _accessor(path), inner)
     else:
-        _RECIPES[made] = _Construction(text, {}, {})
+        _RECIPES[made] = _ObjectRecipe(text, {}, {})
     return text
 
 
@@ -78,11 +78,11 @@ def note_copied(original: Any, copy: Any) -> None:
                 _RECIPES[new] = _RECIPES[old]
 
 
-def _recipe(text: str, module: Any) -> _Construction:
+def _recipe(text: str, module: Any) -> _ObjectRecipe:
     modules = dict(module.named_modules())
     attributes = {path: _attributes(each) for path, each in modules.items()}
     tensors = {path: [*each._parameters, *each._buffers] for path, each in modules.items()}
-    return _Construction(text, attributes, tensors)
+    return _ObjectRecipe(text, attributes, tensors)
 
 
 def _attributes(module: Any) -> dict[str, Any]:
@@ -94,7 +94,7 @@ def _accessor(path: str) -> str:
     return re.sub(r"\.(\d+)\b", r"[\1]", f".{path}") if path else ""
 
 
-def recipe_of(module: Any) -> _Construction:
+def recipe_of(module: Any) -> _ObjectRecipe:
     """One that was unpickled goes by what it prints. A replay shows whether that is right."""
     if module not in _RECIPES:
         name = public_name(public_base(type(module)))
