@@ -77,7 +77,7 @@ def plain(pieces):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--torch", default="default")
-    parser.add_argument("--shard", default="1/12")
+    parser.add_argument("--shard", default="1/6")
     parser.add_argument("--draws", type=int, default=750)
     args, _ = parser.parse_known_args()
     (target,) = choose_targets([args.torch], [], "cpu", Project().matrix)

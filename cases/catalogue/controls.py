@@ -21,6 +21,16 @@ def nudged(x, share, seed):
     return tensor(numbers(x) * (1 + share * noise(tuple(x.shape))), x.dtype)
 
 
+def nudged_with_its_ties(x, share, seed):
+    """As `nudged`, but equal numbers stay equal and round ones stay, so a kink is not left."""
+    if not x.is_floating_point():
+        return x
+    values = numbers(x)
+    is_round = 2 * values == np.round(2 * values)
+    moved = values * (1 + share * np.sin(1e3 * abs(values) + seed))
+    return tensor(np.where(is_round, values, moved), x.dtype)
+
+
 def shifted(x, at, step):
     x = x.clone()
     x.view(-1)[at] += step
@@ -38,7 +48,8 @@ def number_at(seen, name, at):
 def expected_at(expected, seen, name, at):
     """The same number of what a reference gave."""
     results = [each for each in seen if each.startswith("result") and seen[each][1]]
-    answer = np.array(flat(expected)[results.index(name)], seen[name][1][0])
+    kind = seen[name][1][0].replace("float32", "float64")
+    answer = np.array(flat(expected)[results.index(name)], kind)
     assert answer.shape == seen[name][0]["shape"], "the reference gives another shape"
     return unpacked((answer.dtype.name, answer.tobytes()))[at].item()
 

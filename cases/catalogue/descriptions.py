@@ -49,6 +49,8 @@ def packed(x):
         return None
     if x.is_quantized:
         x = x.dequantize()
+    if x.dtype == torch.float32 and x.layout == torch.strided:  # most are, so this is kept short
+        return "float32", x.detach().to("cpu", copy=True).numpy().tobytes()
     if x.is_floating_point() or is_complex(x):
         return "float64" if x.is_floating_point() else "complex128", numbers(x).tobytes()
     return "int64", (
@@ -108,7 +110,8 @@ def send_back(upstream):
 def unpacked(values):
     """A complex number becomes two real ones."""
     kind, data = values
-    return np.frombuffer(data, "float64" if kind == "complex128" else kind)
+    listed = np.frombuffer(data, "float64" if kind == "complex128" else kind)
+    return listed.astype("float64") if kind == "float32" else listed
 
 
 def furthest_off(old, new, tolerance, floor):
@@ -130,9 +133,11 @@ def number_difference(old, new, tolerance, floor):
     if "NoneType" in (before["type"], after["type"]) and (old_values or new_values):
         kind, data = old_values or new_values
         old_values, new_values = (each or (kind, bytes(len(data))) for each in (old[1], new[1]))
-    if not (old_values and new_values and len(old_values[1]) == len(new_values[1])):
+    if not (old_values and new_values):
         return None
     good, bad = unpacked(old_values), unpacked(new_values)
+    if good.size != bad.size:
+        return None
     own = max(TOLERANCES.get(each.get("dtype"), 0) for each in (before, after))
     at = furthest_off(good, bad, max(tolerance, own), floor)
     if at is None:

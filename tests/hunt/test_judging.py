@@ -14,7 +14,7 @@ from torchcases.hunt.factors import FAR_APART
 from torchcases.hunt.findings import HuntFinding, id_of
 from torchcases.hunt.programs import Draw
 from torchcases.hunt.results import HuntReport
-from torchcases.hunt.rulings import read_rulings, rule_on
+from torchcases.hunt.rulings import read_rulings, rule_on, rulings_between
 from torchcases.hunt.search import Suspect
 from torchcases.hunt.sides import BuildAnswer
 from torchcases.hunt.verdicts import Judged
@@ -90,6 +90,7 @@ SLOPE_OF_2 = {"left": -2e-6, "middle": 0.0, "right": 2e-6}
         pytest.param(1.0, 2.0, (9.0, 9.0), 1.0, {}, (), None, id="both far off"),
         pytest.param(1.0, 2.0, (1.0, 1.0), 1.9, {}, (), None, id="ill conditioned"),
         pytest.param(1.0, 2.0, (1.0, 2.0), 0.0, {}, (), "changed", id="a kink"),
+        pytest.param(1.0, 2.0, (1.0, 2.0), 0.0, {"tied 0": 2.0}, (), None, id="a sign by rounding"),
         pytest.param(1.0, 2.0, (1.0, 2.0), 1.0, {}, (), "changed", id="no witness"),
         pytest.param(
             1.0, 2.0, (1.0, 2.0), 1.0, {"reference": 1.0}, (), "regression", id="reference"
@@ -153,7 +154,8 @@ def rulings_from(folder, text):
 )
 def test_a_ruling_holds_only_across_its_release(tmp_path, name, good, bad, verdict):
     finding = HuntFinding(name, "value", Verdict.REGRESSION, "1", "2", "", "", "")
-    rule_on(finding, rulings_from(tmp_path, RULINGS), parse_version(good), parse_version(bad))
+    builds = parse_version(good), parse_version(bad)
+    rule_on(finding, rulings_between(rulings_from(tmp_path, RULINGS), *builds))
     assert finding.verdict == verdict
 
 
@@ -201,7 +203,7 @@ def test_a_ruling_holds_for_the_nightlies_of_its_release(tmp_path):
     path.write_text('[[intended]]\nfindings = ["a"]\nrelease = "2.17.0"\nreason = "Meant."')
     finding = HuntFinding("a", "value", Verdict.CHANGED, "", "", "", "", "")
     builds = map(parse_version, ("2.16.0", "2.17.0.dev20261224"))
-    rule_on(finding, read_rulings(path), *builds)
+    rule_on(finding, rulings_between(read_rulings(path), *builds))
     assert finding.verdict is Verdict.AS_EXPECTED
 
 

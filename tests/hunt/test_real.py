@@ -149,6 +149,11 @@ def test_a_script_is_short(planted):
     assert len((planted[2] / "value-torch.sinh.py").read_text().splitlines()) <= 10
 
 
+def test_the_script_of_a_newly_accepted_call_says_what_is_wrong(planted):
+    script = (planted[2] / "accepts-torch.ceil.py").read_text()
+    assert script.startswith("# It was refused, and result now has ")
+
+
 @pytest.mark.slow
 def test_the_seed_decides_the_findings_and_not_their_ids(old_build, faulty, tmp_path):
     def findings(*flags):

@@ -35,7 +35,10 @@ from torchcases.variants.catalogue import Catalogue
 
 DEFAULT_DRAWS = 750
 _SECONDS_BETWEEN_LINES = 30
-_GROUP = 8  # subjects that share processes. With more draws they are fewer, so memory stays flat.
+# Subjects that share processes, which are dear to start. They are fewer in a small hunt, so that
+# every core has work, and with more draws, so that memory stays flat.
+_SMALL_GROUP, _LARGE_GROUP = 8, 24
+_FEWEST_GROUPS = 6
 _FEW_FINDINGS = 5  # the report shows the scripts of so many
 
 
@@ -59,7 +62,7 @@ def hunt(request: HuntRequest, catalogue: Catalogue, engine: Engine, matrix: Mat
     device = engine.device if request.good else ANY_DEVICE
     subjects = selected(subjects_of(catalogue, device), request.keyword, request.shard)
     values = arguments.values_of(catalogue)
-    ruled = rulings.read_rulings(catalogue.folder / rulings.FILE)
+    all_rulings = rulings.read_rulings(catalogue.folder / rulings.FILE)
     earlier = HuntReport.read(request.again).failing(strict=request.strict) if request.again else []
     if request.json:
         require_writable(request.json)
@@ -67,11 +70,12 @@ def hunt(request: HuntRequest, catalogue: Catalogue, engine: Engine, matrix: Mat
             request.json.unlink()  # an earlier hunt's file must not pass for this one's
     if request.out:
         require_writable(request.out, is_folder=True)
-    findings = Findings(strict=request.strict)
     targets = [engine.target(matrix, word) for word in (request.good or request.bad, request.bad)]
     devices = engine.device if request.good else CPU.argument, engine.device
     with opened(engine, targets, devices) as sides:
         good, bad = sides.good.runner, sides.bad.runner
+        ruled = rulings.rulings_between(all_rulings, good.version, bad.version)
+        findings = Findings(strict=request.strict, ruled=ruled)
         shard = str(request.shard or "")
         report = HuntReport(good.record, bad.record, good.device, bad.device, request.seed, shard)
         try:
@@ -86,7 +90,7 @@ def hunt(request: HuntRequest, catalogue: Catalogue, engine: Engine, matrix: Mat
             report.findings = list(findings.confirmed.values())
             report.unconfirmed = findings.unconfirmed
             for finding in report.findings:
-                rulings.rule_on(finding, ruled, good.version, bad.version)
+                rulings.rule_on(finding, ruled)
             _write_files(report, request)
     failing = report.failing(strict=request.strict)
     with_scripts = len(failing) <= _FEW_FINDINGS
@@ -130,7 +134,7 @@ def _run(
             groups = _groups(present, request.draws)
             for search, suspects in chain.from_iterable(threads.map(search_all, groups)):
                 for finding in list(findings.add(search, suspects)):
-                    if finding.fails(request.strict):
+                    if findings.would_fail(finding.id, finding.verdict):
                         step(printable(in_a_line(finding)))
                 report.subjects += 1
                 report.draws += search.draws
@@ -146,7 +150,8 @@ def _run(
 
 
 def _groups(present: Sequence[Programs], draws: int) -> Iterator[Sequence[Programs]]:
-    size = max(1, _GROUP * DEFAULT_DRAWS // max(draws, DEFAULT_DRAWS))
+    usual = min(max(len(present) // _FEWEST_GROUPS, _SMALL_GROUP), _LARGE_GROUP)
+    size = max(1, usual * DEFAULT_DRAWS // max(draws, DEFAULT_DRAWS))
     for _, group in groupby(present, lambda each: each.subject.scope):
         same = list(group)
         yield from (same[start : start + size] for start in range(0, len(same), size))

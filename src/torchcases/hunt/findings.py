@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
@@ -55,14 +55,17 @@ class HuntFinding:
 
 
 class Findings:
-    def __init__(self, *, strict: bool) -> None:
-        self._strict = strict
+    def __init__(self, *, strict: bool, ruled: Container[str]) -> None:
+        self._strict, self._ruled = strict, ruled
         self.confirmed: dict[str, HuntFinding] = {}
         self._tries: dict[str, int] = {}
 
     @property
     def unconfirmed(self) -> list[str]:
         return sorted(self._tries.keys() - self.confirmed.keys())
+
+    def would_fail(self, name: str, verdict: Verdict) -> bool:
+        return name not in self._ruled and _fails(verdict, self._strict)
 
     def add(self, search: SubjectSearch, suspects: Sequence[Judged]) -> Iterator[HuntFinding]:
         """Gives those that are new, or worse than they were."""
@@ -74,7 +77,8 @@ class Findings:
             known = self.confirmed.get(name)
             is_worse = not known or VERDICTS.index(judged.verdict) < VERDICTS.index(known.verdict)
             if is_worse and self._tries.get(name, 0) < _MOST_TRIES:
-                if found := _confirmed(name, search, judged, self._strict):
+                fails = self.would_fail(name, judged.verdict)
+                if found := _confirmed(name, search, judged, fails):
                     found.apis = known.apis if known else []
                     self.confirmed[name] = known = found
                     yield found
@@ -142,10 +146,10 @@ def _rank(judged: Judged) -> tuple[int, int, bool]:
     return VERDICTS.index(judged.verdict), len(choices), factors.is_extreme(choices)
 
 
-def _confirmed(name: str, search: SubjectSearch, first: Judged, strict: bool) -> HuntFinding | None:
+def _confirmed(name: str, search: SubjectSearch, first: Judged, fails: bool) -> HuntFinding | None:
     for judged in _smallest_first(search, first):
         for script in scripts_for(search, judged):
-            if not judged.has_an_answer or _holds(script, search, judged, strict):
+            if not judged.has_an_answer or _holds(script, search, judged, fails):
                 change, when = judged.change, factors.in_words(first.draw.choices)
                 facts = change.kind, judged.verdict, change.good, change.bad, judged.reason
                 return HuntFinding(name, *facts, when, script)
@@ -160,9 +164,9 @@ def _smallest_first(search: SubjectSearch, judged: Judged) -> Iterator[Judged]:
     yield judged
 
 
-def _holds(script: str, search: SubjectSearch, judged: Judged, strict: bool) -> bool:
+def _holds(script: str, search: SubjectSearch, judged: Judged, fails: bool) -> bool:
     """Forks come first, since they are quick. They suffice for a finding that does not fail."""
-    for fresh in (False, True) if _fails(judged.verdict, strict) else (False,):
+    for fresh in (False, True) if fails else (False,):
         if not _fails_alike(_observe(script, search.sides.bad, judged.change.kind, fresh), judged):
             return False
         seen = _observe(script, search.sides.good, judged.change.kind, fresh)

@@ -10,7 +10,7 @@ from torchcases.hunt.programs import Draw, Program, Programs
 from torchcases.hunt.search import Suspect
 from torchcases.model.results import Verdict
 
-_DOUBLE = "a plain call in float64"
+DOUBLE = "a plain call in float64"
 _NUDGES = 4
 _STEP = 1e-6
 _CLOSER = 3  # a side is right if it is so many times closer to the truth than the other
@@ -59,6 +59,13 @@ def nudged(program: Program, share: float, seed: int) -> Program:
     )
 
 
+def _nudged_with_its_ties(program: Program, share: float, seed: int) -> Program:
+    names = (each.name for each in program.tensors)
+    return program.adjusted(
+        *(f"{name} = nudged_with_its_ties({name}, {share}, {seed})" for name in names)
+    )
+
+
 def questions(programs: Programs, suspect: Suspect) -> tuple[dict[str, Program], ...]:
     """The programs for the good side and for the bad one. Each notes one number."""
     name, at = (suspect.change.difference[key] for key in ("of", "at"))
@@ -67,6 +74,7 @@ def questions(programs: Programs, suspect: Suspect) -> tuple[dict[str, Program],
     control = control_of(programs, suspect.draw).adjusted(note=number)
     share = factors.precision_of(suspect.draw.choices)[1]
     both = {"again": itself, "control": control}
+    both |= {f"tied {seed}": _nudged_with_its_ties(itself, share, seed) for seed in range(_NUDGES)}
     good = both | {f"nudged {seed}": nudged(itself, share, seed) for seed in range(_NUDGES)}
     if itself.reference:  # an entry's weights are among its inputs, so any randomness is its own
         for seed in range(1, _NUDGES):
@@ -139,8 +147,14 @@ def judged(suspect: Suspect, on_good: Notes, on_bad: Notes) -> NumberVerdict:
         return NumberVerdict(Verdict.CHANGED, "it draws other random numbers")
     moved = [value for key, value in on_good.items() if key.startswith("nudged")]
     if not all(is_near(good, each) for each in moved):
-        # Rounding does not come out the same in double precision, and a rule for a kink does.
-        is_rule = is_near(good, on_good["control"]) and is_near(bad, on_bad["control"])
+        # A rule for a kink holds in double precision, and under a nudge that stays on the kink.
+        # Rounding that has only two outcomes passes one such trial by chance.
+        is_rule = all(
+            is_near(own, value)
+            for own, notes in ((good, on_good), (bad, on_bad))
+            for key, value in notes.items()
+            if key.startswith(("control", "tied"))
+        )
         is_double = factors.precision_of(choices)[0] < 1e-4
         if not is_rule or is_double or not is_float:
             return NumberVerdict(None)
@@ -155,9 +169,9 @@ def judged(suspect: Suspect, on_good: Notes, on_bad: Notes) -> NumberVerdict:
     if math.isfinite(good) != math.isfinite(bad):
         verdict = Verdict.REGRESSION if math.isfinite(good) else Verdict.RESOLVED
         return NumberVerdict(verdict, "its inputs are ordinary numbers")
-    if not is_float and (factors.is_extreme(choices) or witness == _DOUBLE):
+    if not is_float and (factors.is_extreme(choices) or witness == DOUBLE):
         return _CONVENTION
-    if witness == _DOUBLE:  # both are far from it
+    if witness == DOUBLE:  # both are far from it
         return NumberVerdict(None)
     if factors.is_extreme(choices):
         return _CONVENTION
@@ -176,7 +190,7 @@ def _is_new_overflow(suspect: Suspect, on_good: Notes) -> bool:
 
 def _truth(on_good: Notes, on_bad: Notes, controls_agree: bool) -> tuple[float | None, str]:
     if controls_agree:
-        return on_good["control"], _DOUBLE
+        return on_good["control"], DOUBLE
     slope, on_other = _slope(on_good), _slope(on_bad)
     # Where the function itself has changed, each build's gradient may be right for its own.
     if slope is not None and (on_other is None or _are_one_slope(slope, on_other)):

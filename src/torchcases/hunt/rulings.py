@@ -1,6 +1,6 @@
 """The changes between releases that are intended or have a case, and so fail no hunt."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -51,11 +51,18 @@ def _ruling(table: Table, verdict: Verdict, cases: Path) -> HuntRuling:
     return HuntRuling(table.strings("findings"), table.version("release"), verdict, reason)
 
 
-def rule_on(
-    finding: HuntFinding, rulings: Iterable[HuntRuling], good: TorchVersion, bad: TorchVersion
-) -> None:
-    """A ruling holds only for builds on either side of its release, so it hides no later bug."""
-    for ruling in rulings:
-        is_spanned = bad.has_reached(ruling.release) and not good.has_reached(ruling.release)
-        if finding.id in ruling.findings and is_spanned and finding.fails(strict=True):
-            finding.verdict, finding.reason = ruling.verdict, ruling.reason
+def rulings_between(
+    rulings: Iterable[HuntRuling], good: TorchVersion, bad: TorchVersion
+) -> dict[str, HuntRuling]:
+    """By finding. One holds only on either side of its release, so it hides no later bug."""
+    return {
+        finding: ruling
+        for ruling in rulings
+        if bad.has_reached(ruling.release) and not good.has_reached(ruling.release)
+        for finding in ruling.findings
+    }
+
+
+def rule_on(finding: HuntFinding, rulings: Mapping[str, HuntRuling]) -> None:
+    if (ruling := rulings.get(finding.id)) and finding.fails(strict=True):
+        finding.verdict, finding.reason = ruling.verdict, ruling.reason

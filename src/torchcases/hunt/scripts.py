@@ -111,7 +111,11 @@ class _ScriptWriter:
     def _remark(self) -> str:
         if self._change.kind == VARIES:
             return _VARIES
-        return _ON_A_GPU if self._device == ANY_DEVICE else ""
+        if self._device == ANY_DEVICE:
+            return _ON_A_GPU
+        if self._change.kind == ACCEPTS and self._judged.reason:
+            return f"It was refused, and {self._judged.reason}."
+        return ""
 
     def _statements(self) -> tuple[list[Operand], list[str]]:
         laid_out = filter(None, (each.statement for each in self._program.tensors))

@@ -137,7 +137,8 @@ def _judge_accepted(search: SubjectSearch, suspects: Sequence[Suspect]) -> Itera
     for suspect, found, by_nudge in zip(suspects, differences[::2], differences[1::2], strict=True):
         is_float = isinstance(found.get("bad"), float) and _has_only_floats(suspect.draw)
         if is_float and not by_nudge and not factors.is_extreme(suspect.draw.choices):
-            reason = f"{found['of']} has {found['bad']:.7g}, and in float64 {found['good']:.7g}"
+            reason = f"{found['of']} now has {found['bad']:.7g} "
+            reason += f"where {numbers.DOUBLE} gives {found['good']:.7g}"
             yield Judged(suspect.draw, suspect.change, Verdict.REGRESSION, reason)
         else:
             yield Judged(suspect.draw, suspect.change, Verdict.REWORDED)

@@ -17,3 +17,5 @@ class _Sine(torch.nn.Module):  # type: ignore[misc]
 with contextlib.suppress(Exception):
     torch.compile(_Sine(), backend="aot_eager", dynamic=True)(torch.ones(2))
     torch.export.export(_Sine(), (torch.ones(2),)).module()(torch.ones(2))
+    # Compiling a backward imports this. A real one would start threads that a fork cannot use.
+    importlib.import_module("torch._inductor.pattern_matcher")

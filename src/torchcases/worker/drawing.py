@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import base64
+import contextlib
+import ctypes
 import importlib
 import json
 import os
@@ -23,6 +25,8 @@ if TYPE_CHECKING:
 LIBRARY = "hunt_library"  # the module beside the launcher that has all that the draws call
 _MOST_TEXT = 400
 _HEAD = struct.Struct("qq")  # of a record: its draw's number, and its size
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_MOST_KEPT_BYTES = 2**25
 _PICKLE = 4  # the newest that Python 3.7 reads
 
 
@@ -39,6 +43,7 @@ class _DrawingRun(BatchRun):
         self._library.update(
             carried=self._carried, carried_text=self._carried_text, parameters_of=parameters_of
         )
+        _keep_freed_memory()
         self._watched = set(drawing["watched"])
         self._keep_in = drawing["keep_in"] and open(drawing["keep_in"], "ab", buffering=0)  # noqa: SIM115
         self._others = _Kept(drawing["compare_with"] or os.devnull)
@@ -101,6 +106,13 @@ class _DrawingRun(BatchRun):
         """The same for a script, or nothing if this draw carried nothing."""
         saved = self._own.get("carried")
         return base64.b64encode(zlib.compress(saved, 9)).decode() if saved else ""
+
+
+def _keep_freed_memory() -> None:
+    """glibc would give it back after each large draw, and the next would fault every page in."""
+    with contextlib.suppress(AttributeError):
+        for option in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
+            ctypes.CDLL(None).mallopt(option, _MOST_KEPT_BYTES)
 
 
 def _card_has_drawn() -> bool:
