@@ -79,6 +79,7 @@ def test_going_back_loses_what_came_since(project):
     ]
 
 
+PARSE = "from packaging.version import Version as V\n"
 HAS = "hasattr(torch.onnx, 'dynamo_export')"
 
 
@@ -98,7 +99,19 @@ HAS = "hasattr(torch.onnx, 'dynamo_export')"
         (f"import contextlib\nwith contextlib.suppress(AttributeError):\n    {GONE}(m)", []),
         (f"try:\n    f = torch.accelerator\nexcept AttributeError:\n    f = {GONE}", []),
         ("try:\n    torch.zeros(2, names=n)\nexcept TypeError:\n    pass", []),
-        (f"if torch.__version__ < '2.5':\n    {GONE}(m)", POSSIBLE),
+        (f"if torch.__version__ < '2.5':\n    {GONE}(m)", []),
+        (f"if (2, 5) > torch.__version__:\n    {GONE}(m)", []),
+        (f"if torch.__version__ >= '2.5':\n    pass\nelse:\n    {GONE}(m)", []),
+        (f"v = torch.__version__\nif v < '2' or v < '2.5':\n    {GONE}(m)", []),
+        (f"v = torch.__version__\nif v > '2' and v < '9':\n    pass\nelse:\n    {GONE}", []),
+        (f"{PARSE}TORCH_2_5 = V(torch.__version__) >= V('2.5')\nif not TORCH_2_5: {GONE}", []),
+        (f"{PARSE}TORCH_2_5 = V(torch.__version__) >= V('2.5')\nif TORCH_2_5: {GONE}", LIKELY),
+        (f"if torch.__version__ >= '2.5':\n    {GONE}(m)", LIKELY),
+        (f"if torch.__version__ < '2.5' or m.is_old:\n    {GONE}(m)", LIKELY),
+        (f"if torch.__version__ == '2.16.0':\n    {GONE}(m)", POSSIBLE),
+        (f"if torch.__version__ < 'new':\n    {GONE}(m)", POSSIBLE),
+        (f"if torch.__version__[:3] < '2.5':\n    {GONE}(m)", POSSIBLE),
+        (f"if torch.__version__ > '2' and new(torch.__version__):\n    {GONE}(m)", POSSIBLE),
         (f"a, b = parse(torch.__version__)\nif (a, b) < (2, 5):\n    {GONE}(m)", POSSIBLE),
         (f"import inspect\nif 'a' in inspect.signature(torch.load).parameters:\n {GONE}", POSSIBLE),
         (f"from . import TORCH_2_5\nif not TORCH_2_5:\n    {GONE}(m)", POSSIBLE),

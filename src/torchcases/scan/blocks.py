@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from torchcases.scan.apis import is_torch, public_path
 from torchcases.scan.expressions import Expressions, item_of
+from torchcases.scan.inquiries import Presence
 from torchcases.scan.scopes import Bindings
-from torchcases.scan.surroundings import ANY_ERROR, Presence, Surroundings
+from torchcases.scan.surroundings import ANY_ERROR, Surroundings
 from torchcases.scan.values import (
     UNKNOWN,
     Imported,

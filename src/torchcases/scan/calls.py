@@ -6,9 +6,11 @@ import re
 import sys
 from dataclasses import replace
 
+from torchcases.scan import version_tests
 from torchcases.scan.apis import TENSOR, is_torch, parameters, public_path
+from torchcases.scan.inquiries import Presence
 from torchcases.scan.results import BOOL, COMPARISONS, result_of
-from torchcases.scan.surroundings import Presence, Surroundings
+from torchcases.scan.surroundings import Surroundings
 from torchcases.scan.values import (
     ARRAY,
     NONE,
@@ -226,6 +228,8 @@ class Calls:
 
     def _foreign(self, path: str, arguments: Arguments, node: Node) -> Value:
         first = arguments.at(0)
+        if path in version_tests.PARSERS and (parsed := version_tests.parsed(first)):
+            return parsed
         match path, first:
             case "functools.partial", _:
                 bound = replace(arguments, positional=arguments.positional[1:])

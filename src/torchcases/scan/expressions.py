@@ -7,11 +7,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import zip_longest
 
+from torchcases.scan import version_tests
 from torchcases.scan.apis import TENSOR, is_torch
 from torchcases.scan.calls import Calls
+from torchcases.scan.inquiries import NEVER, AnyOf
 from torchcases.scan.results import result_of
 from torchcases.scan.scopes import Scope
-from torchcases.scan.surroundings import NEVER, Surroundings, is_of_version
+from torchcases.scan.surroundings import Surroundings, is_of_version
 from torchcases.scan.values import (
     ARRAY,
     NONE,
@@ -94,6 +96,8 @@ class Expressions:
         match value:
             case Inquiry():
                 return replace(value, is_of_version=True)
+            case version_tests.ATTRIBUTE:
+                return version_tests.INSTALLED
             case Imported(path) if not is_of_version(path):
                 return value
             case Imported() | Unknown() | Plain() | Method() | Instance(api=""):
@@ -112,8 +116,10 @@ class Expressions:
     def value(self, node: ast.expr) -> Value:
         match node:
             case ast.Name():
-                self._readings_of_version += is_of_version(node.id)
-                return self._read(self.scope.look_up(node.id))
+                value = self.scope.look_up(node.id)
+                if not isinstance(value, Inquiry):
+                    self._readings_of_version += is_of_version(node.id)
+                return self._read(value)
             case ast.Constant():
                 return NONE if node.value is None else Literal(node.value)
             case ast.Attribute():
@@ -132,8 +138,7 @@ class Expressions:
                 operands = [self.value(node.left), self.value(node.right)]
                 return self.calls.operator(OPERATORS[type(node.op)], operands, node)
             case ast.Compare(ops=[op], comparators=[right]) if type(op) in OPERATORS:
-                operands = [self.value(node.left), self.value(right)]
-                return self.calls.operator(OPERATORS[type(op)], operands, node)
+                return self._comparison(node, type(op), right)
             case ast.UnaryOp():
                 return _unary(node.op, self.value(node.operand))
             case ast.Slice(lower=None, upper=None, step=None):
@@ -223,6 +228,14 @@ class Expressions:
             self._readings_of_version += value.is_of_version
         return value
 
+    def _comparison(self, node: ast.Compare, op: type[ast.cmpop], right: ast.expr) -> Value:
+        readings = self._readings_of_version
+        operands = [self.value(node.left), self.value(right)]
+        if compared := version_tests.compared(op, *operands):
+            self._readings_of_version = readings  # its premises say all that was read
+            return compared
+        return self.calls.operator(OPERATORS[op], operands, node)
+
     def _choice(self, node: ast.IfExp) -> Value:
         if_true, if_false = self.branches_of(self.inquired(node.test))
         with self.within(if_true):
@@ -238,12 +251,14 @@ class Expressions:
                 values.append(self.inquired(operand))
                 if_true, if_false = self.branches_of(values[-1])
                 self.calls.around = if_true if is_and else if_false
-        asked = [each for each in values if isinstance(each, Inquiry)]
-        if not asked:
+        if not any(isinstance(each, Inquiry) for each in values):
             return either(*values)
+        asked = [each if isinstance(each, Inquiry) else Inquiry() for each in values]
+        when_true = tuple(each.if_true for each in asked)
+        when_false = tuple(each.if_false for each in asked)
         if is_and:
-            return Inquiry(if_true=tuple(fact for each in asked for fact in each.if_true))
-        return Inquiry(if_false=tuple(fact for each in asked for fact in each.if_false))
+            return Inquiry(if_true=sum(when_true, ()), if_false=(AnyOf(when_false),))
+        return Inquiry(if_true=(AnyOf(when_true),), if_false=sum(when_false, ()))
 
     def _call(self, node: ast.Call) -> Value:
         callee = self.value(node.func)

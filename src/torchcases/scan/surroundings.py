@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from torchcases.model.versions import TorchVersion
-from torchcases.surface.table import surface
+from torchcases.scan.inquiries import Premise, all_hold
 
 _NO_GRADIENTS = ("torch.no_grad", "torch.inference_mode")
 _MAYBE_GRADIENTS = ("torch.enable_grad", "torch.set_grad_enabled")
@@ -18,37 +18,18 @@ _OF_VERSION = re.compile(r"^torch\.__version__|torch\w*(version|_\d|greater|less
 
 
 @dataclass(frozen=True, slots=True)
-class Presence:
-    """That torch has all of these names, or that it lacks one of them."""
-
-    paths: tuple[str, ...]
-    are_there: bool
-
-    def holds(self, release: TorchVersion) -> bool | None:
-        table = surface()
-        listed = table.stand_in(release)
-        answers = {listed and table.has_attribute(path, listed) for path in self.paths}
-        if False in answers:
-            return not self.are_there
-        return None if None in answers else self.are_there
-
-
-NEVER = Presence((), are_there=False)
-
-
-@dataclass(frozen=True, slots=True)
 class Surroundings:
     managers: tuple[str, ...] = ()  # of `with` blocks and decorators, the outermost first
     caught: tuple[str, ...] = ()  # the errors that are handled, and not raised again
-    presences: tuple[Presence, ...] = ()  # which hold whenever the place runs
-    is_under_version_test: bool = False
+    premises: tuple[Premise, ...] = ()  # which hold whenever the place runs
+    is_under_version_test: bool = False  # one that is no plain comparison
     is_at_import: bool = True
 
-    def given(self, presences: tuple[Presence, ...], *, is_of_version: bool) -> Surroundings:
+    def given(self, premises: tuple[Premise, ...], *, is_of_version: bool) -> Surroundings:
         """For a branch."""
         return replace(
             self,
-            presences=self.presences + presences,
+            premises=self.premises + premises,
             is_under_version_test=self.is_under_version_test or is_of_version,
             is_at_import=False,
         )
@@ -66,14 +47,14 @@ class Surroundings:
         """The place does not run on `release`, or is ready for one of the `errors` by name."""
         if not set(errors).isdisjoint(self.caught):
             return True
-        return any(each.holds(release) is False for each in self.presences)
+        return all_hold(self.premises, release) is False
 
     def doubt(self, release: TorchVersion, errors: Collection[str]) -> str:
         """Why a place that is not ruled out may still be harmless."""
         if self.is_under_version_test:
             return "the test of torch's version lets it run"
-        if any(each.holds(release) is None for each in self.presences):
-            return "the test for a name of torch's lets it run"
+        if all_hold(self.premises, release) is None:
+            return "the test of the installed torch lets it run"
         if errors and ANY_ERROR in self.caught:
             return "the `except` around it does not make up for the error"
         return ""

@@ -6,7 +6,8 @@ from collections import ChainMap
 from dataclasses import dataclass, field, replace
 
 from torchcases.scan.apis import is_torch, position_of
-from torchcases.scan.surroundings import Presence, Surroundings
+from torchcases.scan.inquiries import Premise
+from torchcases.scan.surroundings import Surroundings
 
 _MOST_OPTIONS = 8
 
@@ -33,9 +34,10 @@ class Returned(Unknown):
 class Inquiry(Unknown):
     """The answer to a question about the installed torch."""
 
-    if_true: tuple[Presence, ...] = ()
-    if_false: tuple[Presence, ...] = ()
-    is_of_version: bool = False
+    if_true: tuple[Premise, ...] = ()
+    if_false: tuple[Premise, ...] = ()
+    is_of_version: bool = False  # it depends on the version in a way that the premises do not say
+    is_the_version: bool = False
 
 
 @dataclass(slots=True, eq=False)
