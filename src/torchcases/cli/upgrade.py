@@ -5,6 +5,7 @@ from pathlib import Path
 
 from torchcases import __version__
 from torchcases.cli import finish
+from torchcases.diff import json_report as diff_json
 from torchcases.diff import render as diff_render
 from torchcases.diff.changes import compare_releases
 from torchcases.engine.settings import default_jobs
@@ -36,7 +37,7 @@ def diff_command(args: argparse.Namespace) -> int:
     project = Project(args.cases)
     comparison = compare_releases(project, args.old, args.new, args.device, args.tag)
     if args.json:
-        print(inert_json(diff_render.as_json(comparison)))
+        print(inert_json(diff_json.as_json(comparison)))
     else:
         print(
             diff_render.as_markdown(comparison)

@@ -1,42 +1,39 @@
-"""The changes between two releases, as text, Markdown and JSON."""
+"""The changes between two releases, as text and as Markdown."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from textwrap import fill, indent
-from typing import Any
 
 from torchcases.diff.changes import Change, Comparison
+from torchcases.diff.facts import (
+    HEADINGS,
+    describe_entry,
+    notes,
+    sources_of,
+    states_of,
+    variant_notes,
+    variants_of,
+    workaround_of,
+)
 from torchcases.diff.removals import by_package
 from torchcases.model.case import Case
 from torchcases.model.devices import BY_NAME
 from torchcases.model.matrix import AskedRelease
 from torchcases.model.timeline import Entry, Expected
-from torchcases.surface.removals import why_not_compared
 from torchcases.util.text import (
     count,
     markdown_block,
     markdown_code,
     markdown_text,
     printable,
-    shorten,
     squeeze,
 )
 from torchcases.variants.groups import api_of, apis_in_words
-from torchcases.variants.history import describe
 
-HEADINGS = {
-    ("gained", True): "Silent bugs that you gain",
-    ("changed", True): "Results that change silently",
-    ("lost", True): "Silent bugs that you lose",
-    ("gained", False): "Other bugs that you gain",
-    ("changed", False): "Other behaviour that changes",
-    ("lost", False): "Other bugs that you lose",
-}
 _REMOVED = "Removed names and parameters"
 _BREAKS = "Code that worked, and now raises an error"
 _ENDED = "Cases that no longer apply"
 _WIDTH = 100
-_WORDS = {"ok": "works", "wrong": "wrong result", "crash": "crashes", "hang": "hangs"}
 _LONGEST_FIX = 10
 _MOST_APIS = 25
 
@@ -51,7 +48,7 @@ def as_text(comparison: Comparison) -> str:
             continue
         for change in changes:
             lines = [f"{name:<8} {text}" for name, text in _facts(change, comparison)]
-            if _fix(change):
+            if workaround_of(change):
                 lines += ["Workaround:", indent(_short_fix(change), "  ")]
             head = f"{squeeze(change.subject.title)} [{change.subject.name}]"
             blocks.append("\n".join([head, indent("\n".join(lines), "  ")]))
@@ -71,85 +68,9 @@ def as_markdown(comparison: Comparison) -> str:
             facts = [f"- Case: {markdown_code(change.subject.name)}"]
             facts += [f"- {name}: {markdown_text(t)}" for name, t in _facts(change, comparison)]
             blocks += [f"### {markdown_text(change.subject.title)}", "\n".join(facts)]
-            if fix := _fix(change):
+            if fix := workaround_of(change):
                 blocks += ["Workaround:", markdown_block(fix, "diff")]
     return "\n\n".join([*blocks, *_variant_blocks(comparison, markdown=True)])
-
-
-def as_json(comparison: Comparison) -> dict[str, Any]:
-    return {
-        "format": 1,
-        "from": str(comparison.old.asked),
-        "to": str(comparison.new.asked),
-        "device": comparison.device,
-        "compared": comparison.compared,
-        "notes": notes(comparison) + _variant_notes(comparison),
-        "unmeasured": [
-            {
-                "release": str(gap.release.asked),
-                "cases": [case.name for case in (*gap.cases, *gap.unknown)],
-                "doubtful": [case.name for case in gap.doubtful],
-            }
-            for gap in comparison.gaps
-        ],
-        "removed": [
-            {"name": each.path, "parameter": each.keyword or None, "only_raises": each.only_raises}
-            for each in comparison.removals
-        ],
-        "changes": [
-            {
-                "case": change.subject.name,
-                "title": change.subject.title,
-                "change": change.direction,
-                "silent": change.silent,
-                "measured_on": change.timeline.device,
-                "before": _entry_json(change.before),
-                "after": _entry_json(change.after),
-                "fixed_in": _fixed_in(change),
-                "fix": _fix(change),
-                "sources": list(_sources(change)),
-                "variants": [each.subject.name for each in _variants_of(change, comparison)],
-            }
-            for change in comparison.changes
-        ],
-        "variants": list(map(_variant_json, comparison.variant_changes)),
-    }
-
-
-def notes(comparison: Comparison) -> list[str]:
-    """What a reader must know before trusting the list."""
-    found = []
-    for gap in comparison.gaps:
-        asked, stand_ins = gap.release.asked, " or ".join(map(str, gap.stand_ins))
-        if gap.unknown:
-            names = shorten(", ".join(case.name for case in gap.unknown), 300)
-            left_out = count(len(gap.unknown), "case")
-            found.append(
-                f"{asked} was not measured for {left_out}, which this leaves out: {names}."
-            )
-        if gap.variants:
-            left_out = count(gap.variants, "variant")
-            found.append(f"{asked} was not measured for {left_out}, which this leaves out.")
-        if not gap.cases:
-            continue
-        some = "" if len(gap.cases) == comparison.compared else f" for {len(gap.cases)} of them"
-        found.append(
-            f"{asked} was not measured{some}, so {stand_ins} stands in for it. The two may differ."
-        )
-        if gap.doubtful:
-            names = ", ".join(case.name for case in gap.doubtful)
-            found.append(
-                f"These changed around {asked}, which may do as before or as after: {names}."
-            )
-    if found and comparison.old.listed == comparison.new.listed:
-        found.append("Where both rest on one measurement, a change between them cannot show.")
-    found += why_not_compared(comparison.old.listed, comparison.new.listed)
-    if BY_NAME[comparison.device].borrows:
-        found.append(
-            "What torch means to do is taken from the CPU where CUDA was not measured. Bugs that "
-            "were measured on the CPU alone are left out: `diff` without --device lists those."
-        )
-    return found
 
 
 def _title(comparison: Comparison) -> str:
@@ -217,7 +138,7 @@ def _in_a_line_each(changes: Sequence[Change], comparison: Comparison, *, markdo
         line = f"{squeeze(change.subject.title)} [{change.subject.name}]"
         if change.after and change.after.outcomes != ("ok",):
             line += f": now {describe_entry(change.after, change.subject.case)}"
-        if variants := _variants_of(change, comparison):
+        if variants := variants_of(change, comparison):
             line += f". Also {_summary(variants)}"
         lines.append(f"- {markdown_text(line) if markdown else line}")
     return "\n".join(lines)
@@ -247,73 +168,21 @@ def _facts(change: Change, comparison: Comparison) -> list[tuple[str, str]]:
     ]
     if change.after and change.after.fixed != Expected():
         facts.append(("Beware", f"the workaround fails there too: {change.after.fixed.link}"))
-    if variants := _variants_of(change, comparison):
+    if variants := variants_of(change, comparison):
         facts.append(("Variants", _summary(variants)))
-    return facts + [("Source", squeeze(source)) for source in _sources(change)[:1]]
-
-
-def _fix(change: Change) -> str:
-    """A question's fixed.py is a control, and no workaround."""
-    case = change.subject.case
-    return "" if case.has_variants else case.fix_diff()
-
-
-def _sources(change: Change) -> tuple[str, ...]:
-    """A question's sources prompted it, and are no reports of what it finds."""
-    case = change.subject.case
-    return () if case.has_variants else case.sources
-
-
-def describe_entry(entry: Entry | None, case: Case) -> str:
-    if entry is None:
-        return "the case does not apply"
-    error = ": ".join(filter(None, [entry.type or "an error", entry.message]))
-    words = _WORDS
-    if case.kind == "behaviour-change" and not entry.bug:
-        words = _WORDS | {"wrong": "different result"}
-    text = " or ".join(words.get(outcome, error) for outcome in entry.outcomes)
-    text += f', and warns "{entry.warns}"' if entry.warns else ""
-    text += " (reported, not measured)" if entry.reported else ""
-    return squeeze(text)
-
-
-def _fixed_in(change: Change) -> str | None:
-    fix = change.bug and change.timeline.fix_of(change.bug)
-    return str(fix.since) if fix else None
+    return facts + [("Source", squeeze(source)) for source in sources_of(change)[:1]]
 
 
 def _short_fix(change: Change) -> str:
-    lines = [line for line in _fix(change).split("\n")[2:] if line[:1] in ("-", "+")]
+    lines = [line for line in workaround_of(change).split("\n")[2:] if line[:1] in ("-", "+")]
     lines = [f"{line[0]} {line[1:]}" for line in lines if line[1:].strip()]
     if len(lines) > _LONGEST_FIX:
         lines[_LONGEST_FIX - 1 :] = [f"... `torchcases show {change.subject.name}` has the rest"]
     return "\n".join(lines)
 
 
-def _entry_json(entry: Entry | None) -> dict[str, Any] | None:
-    if entry is None:
-        return None
-    return {
-        "since": str(entry.since),
-        "outcomes": list(entry.outcomes),
-        "type": entry.type,
-        "message": entry.message,
-        "warns": entry.warns,
-        "bug": entry.bug,
-        "evidence": "reported" if entry.reported else "measured",
-    }
-
-
-def _variant_notes(comparison: Comparison) -> list[str]:
-    return [
-        f"Variants are measured once for each minor, so {side.listed} answers for {side.asked}."
-        for side in dict.fromkeys((comparison.old, comparison.new))
-        if comparison.has_variants and side.asked != side.listed
-    ]
-
-
 def _variant_blocks(comparison: Comparison, *, markdown: bool) -> Iterator[str]:
-    yield from _variant_notes(comparison)
+    yield from variant_notes(comparison)
     for direction, verb in (("gained", "start"), ("lost", "stop")):
         shown = {each.subject.name for each in comparison.changes if each.direction == direction}
         cases: dict[str, Case] = {}
@@ -331,7 +200,7 @@ def _variant_blocks(comparison: Comparison, *, markdown: bool) -> Iterator[str]:
         for api, (first, *more) in list(by_api.items())[:_MOST_APIS]:
             name = markdown_code(first.subject.name) if markdown else first.subject.name
             rest = f" (and {len(more)} more of {api})" if more else ""
-            lines.append(f"- {name}: {', then '.join(_states(first).values())}{rest}")
+            lines.append(f"- {name}: {', then '.join(states_of(first).values())}{rest}")
         if len(by_api) > _MOST_APIS:
             lines.append(f"- and {len(by_api) - _MOST_APIS} more APIs, which --json lists")
         if lines:
@@ -339,23 +208,7 @@ def _variant_blocks(comparison: Comparison, *, markdown: bool) -> Iterator[str]:
             yield printable("\n".join(lines))
 
 
-def _variants_of(change: Change, comparison: Comparison) -> list[Change]:
-    return comparison.variants_of(change.subject.case, change.direction)
-
-
 def _summary(variants: Sequence[Change]) -> str:
     apis = apis_in_words(change.subject.name for change in variants)
-    courses = dict.fromkeys(", then ".join(_states(change).values()) for change in variants)
+    courses = dict.fromkeys(", then ".join(states_of(change).values()) for change in variants)
     return f"{count(len(variants), 'variant')} of {apis} ({'; '.join(courses)})"
-
-
-def _variant_json(change: Change) -> dict[str, str]:
-    found = {"variant": change.subject.name, "change": change.direction, **_states(change)}
-    if case := change.case_of_bug:
-        found |= {"case": case.name, "title": case.title, "remedy": case.remedy}
-    return found
-
-
-def _states(change: Change) -> dict[str, str]:
-    sides = {"before": change.before, "after": change.after}
-    return {name: describe(span.symptoms) for name, span in sides.items() if span}

@@ -6,7 +6,7 @@ from typing import Any
 
 from torchcases.browse.case_text import affected
 from torchcases.diff.changes import change_of, compare, timeline_to_compare
-from torchcases.diff.render import HEADINGS, describe_entry, notes
+from torchcases.diff.facts import HEADINGS, describe_entry, notes
 from torchcases.explain.causes import CommonError, all_common_errors
 from torchcases.explain.hints import all_hints
 from torchcases.explain.match import HALF_PRECISION, Matcher, MatchRule, Wording, all_rules, prior
