@@ -61,6 +61,11 @@ def test_a_change_is_narrowed_with_no_needless_install(record, wrong_on, since, 
     assert done.also_measured == installed
 
 
+def test_a_release_before_the_earliest_is_not_installed(record):
+    done = record([], "--torch=1.13", top='earliest = "2.0.0"')
+    assert done.installed == []
+
+
 def test_new_words_for_an_error_install_nothing(record):
     words = "'the shapes do not agree' if torch.__version__ < '2.1' else 'no such width exists'"
     done = record(

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from torchcases.builds.targets import ReleaseTarget
 from torchcases.engine.engine import Engine
 from torchcases.errors import CannotRun, Error, shown
 from torchcases.model.case import Case
@@ -17,7 +18,7 @@ from torchcases.model.symptoms import FILE, read_symptoms
 from torchcases.model.timeline import Entry
 from torchcases.project import Project
 from torchcases.record.derive import Measurements, Refusal, derive
-from torchcases.record.measure import Sampler, Samples, adopt
+from torchcases.record.measure import Sampler, Samples, adopt, applies
 from torchcases.record.patches import PatchSearch, also_measured
 from torchcases.record.request import RecordRequest
 from torchcases.record.rewrite import rewrite, save, with_list
@@ -68,7 +69,12 @@ def _measure(cases: Sequence[Case], engine: Engine, request: RecordRequest) -> S
     if engine.discard:  # a build cannot be visited again to confirm, so all of its runs are fresh
         engine = replace(engine, settings=replace(engine.settings, fresh=True))
     words = engine.torch_words(request.torch, request.pythons, default=["all"])
-    sampler = Sampler(engine, engine.targets(matrix, words, request.pythons), request)
+    targets = [
+        target
+        for target in engine.targets(matrix, words, request.pythons)
+        if not isinstance(target, ReleaseTarget) or any(applies(c, target.version) for c in cases)
+    ]
+    sampler = Sampler(engine, targets, request)
 
     def draft(case: Case) -> tuple[Entry, ...]:
         try:
