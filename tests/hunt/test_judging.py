@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from math import inf, nan
+from types import SimpleNamespace
 
 import pytest
 
@@ -15,7 +16,7 @@ from torchcases.hunt.findings import HuntFinding, id_of
 from torchcases.hunt.programs import Draw
 from torchcases.hunt.results import HuntReport
 from torchcases.hunt.rulings import read_rulings, rule_on, rulings_between
-from torchcases.hunt.search import Suspect
+from torchcases.hunt.search import SubjectSearch, Suspect
 from torchcases.hunt.sides import BuildAnswer
 from torchcases.hunt.verdicts import Judged
 from torchcases.model.results import Verdict
@@ -186,6 +187,22 @@ def test_a_converters_change_of_memory_is_one_finding_in_every_api():
 def test_a_parameters_spelling_is_one_finding_in_every_api():
     spelt = ("stride=", "torch.tensor(1)")
     assert finding_id(differing(fact="shape"), spelt) == "shape-stride-as-torch.tensor"
+
+
+def test_a_spelling_is_blamed_only_if_the_change_needs_it():
+    change = change_between(OK, differing())
+
+    def has_changed(chosen):
+        return "3" in chosen.get("size=", "") and chosen.get("stride=") == "torch.tensor(2)"
+
+    search = SubjectSearch(SimpleNamespace(subject=SimpleNamespace(scope=None)), None)
+    search.changes = lambda draws, alone: [
+        change if has_changed(dict(each.choices)) else None for each in draws
+    ]
+    drawn = Draw((("size=", "np.int64(3)"), ("stride=", "torch.tensor(2)")))
+    search.found = [Suspect(drawn, change)]
+    (smallest,) = search.with_fewest_factors()
+    assert smallest.draw.choices == (("size=", "3"), ("stride=", "torch.tensor(2)"))
 
 
 def test_a_result_that_varies_is_its_entrys_however_an_argument_is_spelt():

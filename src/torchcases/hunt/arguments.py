@@ -1,6 +1,7 @@
 """The values that a parameter gets, and the other ways in which people spell a value."""
 
 import ast
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +11,9 @@ from torchcases.util.files import bundled, read_text
 from torchcases.variants.catalogue import FOLDER, Catalogue
 
 FILE = "parameters.toml"
+RESPELT = re.compile(
+    r"(?P<spelling>torch\.tensor|torch\.Size|np\.\w+)\((?P<usual>[^()]+|\([^()]*\))\)"
+)
 
 
 def values_of(catalogue: Catalogue) -> dict[str, tuple[str, ...]]:

@@ -1,7 +1,6 @@
 """Findings: suspects grouped by cause, each with a script that was confirmed afresh."""
 
 import hashlib
-import re
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from torchcases.engine.settings import Script
 from torchcases.hunt import factors
+from torchcases.hunt.arguments import RESPELT
 from torchcases.hunt.changes import (
     ACCEPTS,
     CRASH,
@@ -35,7 +35,6 @@ VERDICTS = (
 _MOST_SMALLER = 6  # draws that are judged anew
 _MOST_TRIES = 3  # suspects for which a script is written, before a finding is given up
 _HANG_LIMIT = 30.0
-_RESPELT = re.compile(r"(?:torch\.tensor|torch\.Size|np\.\w+)(?=\()")
 
 
 @dataclass
@@ -69,11 +68,8 @@ class Findings:
 
     def add(self, search: SubjectSearch, suspects: Sequence[Judged]) -> Iterator[HuntFinding]:
         """Gives those that are new, or worse than they were."""
-        plain = (each for each in suspects if _fails(each.verdict, False) and not _spelling(each))
-        kinds = {each.change.kind for each in plain}
         for judged in sorted(suspects, key=_rank):
-            entry = search.programs.subject.entry
-            name = id_of(judged, entry, is_by_spelling=judged.change.kind not in kinds)
+            name = id_of(judged, search.programs.subject.entry)
             known = self.confirmed.get(name)
             is_worse = not known or VERDICTS.index(judged.verdict) < VERDICTS.index(known.verdict)
             if is_worse and self._tries.get(name, 0) < _MOST_TRIES:
@@ -99,13 +95,12 @@ class Findings:
                 self.confirmed[finding.id] = finding
 
 
-def id_of(judged: Judged, entry: str, *, is_by_spelling: bool = True) -> str:
+def id_of(judged: Judged, entry: str) -> str:
     """A message names its own cause, in whichever API. Anything else is told by its entry.
 
     A subject that is handed functions stands for as many entries. A new NaN or infinity seldom has
     the cause of a new number, and would hide behind it. What shares memory after a converter is
     that converter's doing, and one parser reads a parameter's spelling for every API.
-    `is_by_spelling` is false where the change also comes with the usual spelling.
     """
     change = judged.change
     is_harmless = change.kind == ACCEPTS and judged.verdict is Verdict.REWORDED
@@ -114,7 +109,7 @@ def id_of(judged: Judged, entry: str, *, is_by_spelling: bool = True) -> str:
     chosen = dict(judged.draw.choices)
     if change.kind == MEMORY and chosen.get(factors.CONTEXT) in factors.SLOW_CONTEXTS:
         return f"{change.kind}-{chosen[factors.CONTEXT]}-{change.fact}"
-    if is_by_spelling and change.kind != VARIES and (spelling := _spelling(judged)):
+    if change.kind != VARIES and (spelling := _spelling(judged)):
         return f"{change.kind}-{spelling}"
     arguments = factors.arguments_in(chosen)
     parts = [change.kind, entry]
@@ -128,8 +123,8 @@ def id_of(judged: Judged, entry: str, *, is_by_spelling: bool = True) -> str:
 def _spelling(judged: Judged) -> str:
     """Such as `stride-as-torch.tensor`, or nothing if no argument is respelt."""
     arguments = factors.arguments_in(dict(judged.draw.choices)).items()
-    matches = ((name, _RESPELT.match(value)) for name, value in arguments)
-    return next((f"{name}-as-{match[0]}" for name, match in matches if match), "")
+    matches = ((name, RESPELT.fullmatch(value)) for name, value in arguments)
+    return next((f"{name}-as-{match['spelling']}" for name, match in matches if match), "")
 
 
 def _digest(text: str) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import combinations, product
 
 from torchcases.hunt import factors
+from torchcases.hunt.arguments import RESPELT
 from torchcases.hunt.changes import CRASH, FAILURES, HANG, WARNING, DrawChange, change_between
 from torchcases.hunt.devices import is_by_design
 from torchcases.hunt.planning import Planner
@@ -107,7 +108,16 @@ class SubjectSearch:
                 if not _is_explained(suspect, smallest):
                     smallest.append(suspect)
             waiting = later
-        return smallest
+        return self._plainly_spelt(smallest)
+
+    def _plainly_spelt(self, suspects: Sequence[Suspect]) -> list[Suspect]:
+        """An argument keeps another spelling only if the change needs that, and not its value."""
+        wanted = [(each, _with_usual_spellings(each.draw)) for each in suspects]
+        plain = (
+            next(self._alike(suspect, draws, changes), suspect)
+            for suspect, draws, changes in self._tried(wanted)
+        )
+        return list({each.draw: each for each in plain}.values())
 
     def _cut_down(self, suspects: Sequence[Suspect]) -> Iterator[Suspect]:
         for suspect, draws, changes in self._tried([(s, _parts_of(s)) for s in suspects]):
@@ -167,6 +177,17 @@ def _parts_of(suspect: Suspect) -> list[Draw]:
     choices, seed = suspect.draw
     most = min(len(choices) - 1, _most_kept(suspect))
     return [Draw(part, seed) for size in range(most + 1) for part in combinations(choices, size)]
+
+
+def _with_usual_spellings(draw: Draw) -> list[Draw]:
+    """The draws with some of its respelt arguments spelt as usual, the most first."""
+    usual = [
+        (axis, match["usual"])
+        for axis, value in draw.choices
+        if factors.is_argument(axis) and (match := RESPELT.fullmatch(value))
+    ]
+    parts = (part for size in range(len(usual), 0, -1) for part in combinations(usual, size))
+    return [draw.changed(**dict(part)) for part in parts]
 
 
 def _most_kept(suspect: Suspect) -> int:
