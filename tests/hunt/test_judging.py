@@ -117,6 +117,21 @@ def test_who_is_right(good, bad, controls, nudged, more, choices, verdict):
     assert numbers.judged(suspect, on_good, {"control": controls[1]}).verdict == verdict
 
 
+@pytest.mark.parametrize(
+    ("entry", "values", "on_bad", "expected"),
+    [
+        pytest.param("linalg.svd", "ties({})", {"control": 2.0}, True, id="no witness"),
+        pytest.param("linalg.svd", "ties({})", {"control": 1.0, "tied 0": 1.3}, True, id="moves"),
+        pytest.param("linalg.svd", "ties({})", {"control": 1.0, "tied 0": 2.0}, False, id="wrong"),
+        pytest.param("linalg.svd", "-{}", {"control": 2.0}, False, id="an ordinary matrix"),
+        pytest.param("torch.amax", "ties({})", {"control": 2.0}, False, id="no factorisation"),
+    ],
+)
+def test_a_degenerate_matrix_has_many_factorisations(entry, values, on_bad, expected):
+    suspect = Suspect(Draw((("values", values),)), change_between(OK, differing(good=1.0, bad=2.0)))
+    assert numbers.is_one_of_many(entry, suspect, {"control": 1.0}, on_bad) == expected
+
+
 def test_a_gradient_that_is_right_for_a_changed_function_is_no_regression():
     suspect = Suspect(Draw(()), change_between(OK, differing("x.grad", good=2.0, bad=0.0)))
     on_good = {"control": 2.0, "nudged 0": 2.0, **SLOPE_OF_2}

@@ -90,6 +90,19 @@ _PRECISIONS = {
 }
 _SINGLE, _DOUBLE = (1e-3, 1e-5), (1e-7, 1e-9)
 _FLOOR = 0.02
+# A matrix with repeated or zero eigenvalues has many factorisations, and rounding picks one.
+_FACTORISATIONS = (
+    "linalg.svd",
+    "torch.svd",
+    "linalg.eig",
+    "linalg.eigh",
+    "linalg.qr",
+    "linalg.polar",
+)
+_DEGENERATE = {
+    *("ties({})", "halves({})", "half_zeros({})", "all_equal({})", "{} * 0", "np.ones_like({})"),
+    *(EXPANDED, ONE_NUMBER),
+}
 
 
 def argument(name: str) -> str:
@@ -140,6 +153,10 @@ def is_extreme(choices: Choices) -> bool:
     """Whether an infinity or a NaN in the result may be overflow, or a matter of convention."""
     words = ("nan", "inf", "with_limits", "1e37", "1e3", "2**63", "e+38", "1e-6")
     return any(word in value for axis, value in choices if axis != CONTEXT for word in words)
+
+
+def has_many_answers(entry: str, choices: Choices) -> bool:
+    return entry in _FACTORISATIONS and any(value in _DEGENERATE for _, value in choices)
 
 
 def has_an_integer_at_its_limit(choices: Choices) -> bool:

@@ -105,6 +105,16 @@ def is_noise(suspect: Suspect, on_good: Notes) -> bool:
     return any(_gap(on_good["again"], each) > gap / 4 for each in moved)
 
 
+def is_one_of_many(entry: str, suspect: Suspect, on_good: Notes, on_bad: Notes) -> bool:
+    """Whether both builds may be right. A wrong factor differs from float64, and stays wrong."""
+    good, bad = (suspect.change.difference[side] for side in ("good", "bad"))
+    if not (factors.has_many_answers(entry, suspect.draw.choices) and math.isfinite(good - bad)):
+        return False
+    tied = (value for key, value in on_bad.items() if key.startswith("tied"))
+    stays = all(_gap(bad, each) <= _gap(good, bad) / 4 for each in tied)
+    return not (stays and judged(suspect, on_good, on_bad).verdict is Verdict.REGRESSION)
+
+
 def judged(suspect: Suspect, on_good: Notes, on_bad: Notes) -> NumberVerdict:
     found, choices = suspect.change.difference, suspect.draw.choices
     good, bad = found["good"], found["bad"]

@@ -9,6 +9,7 @@ from torchcases.hunt.changes import (
     ACCEPTS,
     FAILURES,
     GRADIENT,
+    HANG,
     INPUT,
     NUMBER,
     VARIES,
@@ -23,7 +24,7 @@ from torchcases.variants.template import BACKWARD
 
 # Whether a matrix that is singular but for rounding is refused depends on that rounding.
 _BY_ROUNDING = re.compile(r"singular|converge|positive.definite|full rank|diagonal element", re.I)
-_NOT_IMPLEMENTED = re.compile(r"not ?(yet )?(implemented|supported)", re.I)
+_NOT_IMPLEMENTED = re.compile(r"not ?(yet )?(implemented|support)", re.I)
 _GROSS = 5  # times the tolerance, for a result that the good build has nothing to compare with
 
 
@@ -74,6 +75,8 @@ def _judge_numbers(search: SubjectSearch, suspects: Sequence[Suspect]) -> Iterat
             is_new = varying == ["bad"] and not factors.is_extreme(suspect.draw.choices)
             verdict = Verdict.FLAKY if is_new else Verdict.REWORDED
             yield _varying(suspect, verdict, f"the {varying[0]} build disagrees with itself")
+        elif numbers.is_one_of_many(search.programs.subject.entry, suspect, *notes):
+            continue
         elif (found := numbers.judged(suspect, *notes)).verdict:
             is_written = suspect.change.kind == INPUT and found.verdict is Verdict.REGRESSION
             verdict = Verdict.CHANGED if is_written else found.verdict
@@ -101,6 +104,8 @@ def _judge_others(search: SubjectSearch, suspects: Sequence[Suspect]) -> Iterato
             yield _varying(suspect, Verdict.REWORDED, "a build disagrees with itself")
         elif any(_BY_ROUNDING.search(each.message) for each in change.answers):
             continue
+        elif kind == HANG and factors.has_an_integer_at_its_limit(draw.choices):
+            yield Judged(draw, change, Verdict.REWORDED, "it was asked for endless work")
         elif kind in FAILURES:
             yield Judged(draw, change, Verdict.REGRESSION)
         elif kind == ACCEPTS and _breaks_in_backward(change.answers[1]):
