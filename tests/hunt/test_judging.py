@@ -17,8 +17,8 @@ from torchcases.hunt.programs import Draw
 from torchcases.hunt.results import HuntReport
 from torchcases.hunt.rulings import read_rulings, rule_on, rulings_between
 from torchcases.hunt.search import SubjectSearch, Suspect
-from torchcases.hunt.sides import BuildAnswer
-from torchcases.hunt.verdicts import Judged
+from torchcases.hunt.sides import BuildAnswer, Side, Sides
+from torchcases.hunt.verdicts import Judged, judge
 from torchcases.model.results import Verdict
 from torchcases.model.versions import parse_version
 
@@ -79,6 +79,7 @@ def test_each_missing_name_is_a_cause():
     assert change_between(OK, lacking("qr")).gist != change_between(OK, lacking("eig")).gist
 
 
+REFUSAL = BuildAnswer("raises", "forward", "ValueError")
 WITH_NAN = (("values", "sprinkled({}, [np.nan])"),)
 SLOPE_OF_2 = {"left": -2e-6, "middle": 0.0, "right": 2e-6}
 
@@ -130,6 +131,36 @@ def test_who_is_right(good, bad, controls, nudged, more, choices, verdict):
 def test_a_degenerate_matrix_has_many_factorisations(entry, values, on_bad, expected):
     suspect = Suspect(Draw((("values", values),)), change_between(OK, differing(good=1.0, bad=2.0)))
     assert numbers.is_one_of_many(entry, suspect, {"control": 1.0}, on_bad) == expected
+
+
+@pytest.mark.parametrize(
+    ("good", "bad", "size", "verdict"),
+    [
+        (REFUSAL, BuildAnswer("hang"), "2**63 - 1", "reworded"),
+        (REFUSAL, BuildAnswer("raises", "backward", "RuntimeError"), "2**63 - 1", "reworded"),
+        (REFUSAL, BuildAnswer("crash"), "2**63 - 1", "regression"),
+        (OK, REFUSAL, "2**63 - 1", "regression"),
+        (REFUSAL, BuildAnswer("hang"), "3", "regression"),
+    ],
+)
+def test_an_integer_at_its_limit_may_fail_in_another_way(monkeypatch, good, bad, size, verdict):
+    change = change_between(good, bad)
+    monkeypatch.setattr(SubjectSearch, "again", lambda *_: [change])
+    side = Side(SimpleNamespace(device="cpu"), 0)
+    subject = SimpleNamespace(scope=None, most_draws=None)
+    search = SubjectSearch(SimpleNamespace(subject=subject), Sides(side, side))
+    (judged,) = judge(search, [Suspect(Draw((("size=", size),)), change)])
+    assert judged.verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("values", "tied", "verdict"),
+    [("{} * 1e3", 1.0, None), ("{} * 1e3", 2.0, "regression"), ("-{}", 1.0, "regression")],
+)
+def test_an_error_from_huge_operands_must_outlast_a_nudge(values, tied, verdict):
+    suspect = Suspect(Draw((("values", values),)), change_between(OK, differing(good=1.0, bad=2.0)))
+    on_bad = {"control": 1.0, "tied 0": tied}
+    assert numbers.judged(suspect, {"control": 1.0}, on_bad).verdict == verdict
 
 
 def test_a_gradient_that_is_right_for_a_changed_function_is_no_regression():

@@ -110,9 +110,15 @@ def is_one_of_many(entry: str, suspect: Suspect, on_good: Notes, on_bad: Notes) 
     good, bad = (suspect.change.difference[side] for side in ("good", "bad"))
     if not (factors.has_many_answers(entry, suspect.draw.choices) and math.isfinite(good - bad)):
         return False
+    verdict = judged(suspect, on_good, on_bad).verdict
+    return verdict is not Verdict.REGRESSION or _moves(suspect, on_bad)
+
+
+def _moves(suspect: Suspect, on_bad: Notes) -> bool:
+    """Whether the bad build's answer is gone after a nudge that keeps the ties."""
+    good, bad = (suspect.change.difference[side] for side in ("good", "bad"))
     tied = (value for key, value in on_bad.items() if key.startswith("tied"))
-    stays = all(_gap(bad, each) <= _gap(good, bad) / 4 for each in tied)
-    return not (stays and judged(suspect, on_good, on_bad).verdict is Verdict.REGRESSION)
+    return any(_gap(bad, each) > _gap(good, bad) / 4 for each in tied)
 
 
 def judged(suspect: Suspect, on_good: Notes, on_bad: Notes) -> NumberVerdict:
@@ -172,6 +178,9 @@ def judged(suspect: Suspect, on_good: Notes, on_bad: Notes) -> NumberVerdict:
             return _CONVENTION
         if math.isfinite(good) and math.isfinite(bad):
             return NumberVerdict(Verdict.CHANGED, "the answer jumps there, as at a kink or a tie")
+    # Huge operands magnify rounding, and one build's may cancel exactly where the other's does not.
+    if factors.is_extreme(choices) and math.isfinite(good - bad) and _moves(suspect, on_bad):
+        return NumberVerdict(None)
     if is_right(good) and _gap(bad, truth) > _CLOSER * _gap(good, truth):
         return NumberVerdict(Verdict.REGRESSION, f"{witness} gives {truth:.7g}")
     if is_right(bad) and _gap(good, truth) > _CLOSER * _gap(bad, truth):

@@ -104,8 +104,8 @@ def _judge_others(search: SubjectSearch, suspects: Sequence[Suspect]) -> Iterato
             yield _varying(suspect, Verdict.REWORDED, "a build disagrees with itself")
         elif any(_BY_ROUNDING.search(each.message) for each in change.answers):
             continue
-        elif kind == HANG and factors.has_an_integer_at_its_limit(draw.choices):
-            yield Judged(draw, change, Verdict.REWORDED, "it was asked for endless work")
+        elif _is_absurd_on_both(suspect):
+            yield Judged(draw, change, Verdict.REWORDED, "an integer at its limit fails on both")
         elif kind in FAILURES:
             yield Judged(draw, change, Verdict.REGRESSION)
         elif kind == ACCEPTS and _breaks_in_backward(change.answers[1]):
@@ -147,6 +147,13 @@ def _judge_accepted(search: SubjectSearch, suspects: Sequence[Suspect]) -> Itera
             yield Judged(suspect.draw, suspect.change, Verdict.REGRESSION, reason)
         else:
             yield Judged(suspect.draw, suspect.change, Verdict.REWORDED)
+
+
+def _is_absurd_on_both(suspect: Suspect) -> bool:
+    """Where such a call fails, or whether it ever ends, is a matter of overflow. A crash counts."""
+    if not factors.has_an_integer_at_its_limit(suspect.draw.choices):
+        return False
+    return all(each.outcome in ("raises", HANG) for each in suspect.change.answers)
 
 
 def _is_new_derivative(change: DrawChange) -> bool:
