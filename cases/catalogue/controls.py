@@ -23,7 +23,7 @@ def nudged(x, share, seed):
 
 def nudged_with_its_ties(x, share, seed):
     """As `nudged`, but equal numbers stay equal and round ones stay, so a kink is not left."""
-    if not x.is_floating_point():
+    if not (x.is_floating_point() or is_complex(x)):
         return x
     values = numbers(x)
     is_round = 2 * values == np.round(2 * values)

@@ -163,6 +163,11 @@ def test_an_error_from_huge_operands_must_outlast_a_nudge(values, tied, verdict)
     assert numbers.judged(suspect, {"control": 1.0}, on_bad).verdict == verdict
 
 
+def test_a_build_is_steady_only_if_every_repeat_agrees():
+    suspect = Suspect(Draw(()), change_between(OK, differing(good=1.0, bad=2.0)))
+    assert not numbers.is_steady(suspect, "good", {"again": 1.0, "again 7": 2.0})
+
+
 def test_a_gradient_that_is_right_for_a_changed_function_is_no_regression():
     suspect = Suspect(Draw(()), change_between(OK, differing("x.grad", good=2.0, bad=0.0)))
     on_good = {"control": 2.0, "nudged 0": 2.0, **SLOPE_OF_2}

@@ -12,6 +12,7 @@ from torchcases.model.results import Verdict
 
 DOUBLE = "a plain call in float64"
 _NUDGES = 4
+_REPEATS_ON_THREADS = 40  # a race may go one way many times in a row
 _STEP = 1e-6
 _CLOSER = 3  # a side is right if it is so many times closer to the truth than the other
 _MARGIN = 2  # on the ratio of a dtype's rounding to its tolerance
@@ -76,6 +77,8 @@ def questions(programs: Programs, suspect: Suspect) -> tuple[dict[str, Program],
     both = {"again": itself, "control": control}
     both |= {f"tied {seed}": _nudged_with_its_ties(itself, share, seed) for seed in range(_NUDGES)}
     good = both | {f"nudged {seed}": nudged(itself, share, seed) for seed in range(_NUDGES)}
+    if factors.TWO_THREADS in suspect.draw.choices:
+        good |= {f"again {number}": itself for number in range(_REPEATS_ON_THREADS)}
     if itself.reference:  # an entry's weights are among its inputs, so any randomness is its own
         for seed in range(1, _NUDGES):
             good[f"reseeded {seed}"] = itself.adjusted(f"torch.manual_seed({seed})")
@@ -94,7 +97,7 @@ def questions(programs: Programs, suspect: Suspect) -> tuple[dict[str, Program],
 def is_steady(suspect: Suspect, side: str, notes: Notes) -> bool:
     """Whether that side, "good" or "bad", gave the same number again."""
     found = suspect.change.difference
-    moved = _gap(found[side], notes["again"])
+    moved = max(_gap(found[side], each) for key, each in notes.items() if key.startswith("again"))
     return moved < math.inf and moved <= _gap(found["good"], found["bad"]) / 100
 
 
