@@ -22,6 +22,7 @@ from variants import run_ours
 
 from torchcases.builds.targets import choose_targets
 from torchcases.cli import main as torchcases
+from torchcases.engine.batches import NO_SPINNING
 from torchcases.engine.settings import Settings, environment
 from torchcases.hunt import planning
 from torchcases.hunt.programs import READING
@@ -31,7 +32,7 @@ from torchcases.project import Project
 # The calls in a batch share the statements that they have in common, so each is compiled once.
 # Some calls corrupt memory, so each batch has a fork. One that dies makes the loop look quicker.
 LOOP = """\
-import contextlib, json, os, sys, warnings
+import contextlib, ctypes, gc, json, os, sys, warnings
 warnings.simplefilter("ignore")
 library, calls = json.load(open(sys.argv[1]))
 names = {}
@@ -44,6 +45,10 @@ for text in {text for statements in calls for text in statements}:
 import torch, torch._dynamo, torch.fx.experimental.symbolic_shapes
 with torch.autograd.forward_ad.dual_level():
     torch.autograd.forward_ad.make_dual(torch.ones(1), torch.ones(1))
+# As in a hunt, a fork does not scan what it inherits, and keeps the memory that it frees.
+gc.freeze()
+for option in (-1, -3):
+    ctypes.CDLL(None).mallopt(option, 2**25)
 for start in range(0, len(calls), 3000):
     if os.fork():
         os.wait()
@@ -102,7 +107,7 @@ def main():
 
         for folder in ("home", "tmp"):
             (scratch / folder).mkdir()
-        env = environment(Settings(), "cpu", scratch, managed=True)
+        env = environment(Settings(env=dict(NO_SPINNING)), "cpu", scratch, managed=True)
         loop = 0.0
         for scope, own in calls.items():
             library = scope.definitions(frozenset(scope.names))
