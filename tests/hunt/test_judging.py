@@ -101,6 +101,9 @@ SLOPE_OF_2 = {"left": -2e-6, "middle": 0.0, "right": 2e-6}
         pytest.param(1, 2, (1, 2), 2, {}, (), None, id="the index of a tie"),
         pytest.param(0.0, nan, (0.0, nan), 0.0, {}, (), "regression", id="NaN from numbers"),
         pytest.param(0.0, nan, (0.0, nan), 0.0, {}, WITH_NAN, "reworded", id="NaN from NaN"),
+        pytest.param(
+            0.0, nan, (0.0, nan), 0.0, {}, (("state=", "'inference'"),), "regression", id="no inf"
+        ),
         pytest.param(5e-41, -1e15, (7e-310, 7e-310), 5e-41, {}, WITH_NAN, "reworded", id="unset"),
         pytest.param(3e38, inf, (4e38, 4e38), 3e38, {}, (), "reworded", id="overflow"),
         pytest.param(0.5, nan, (0.5, 0.5), 0.1, {}, FAR_APART, "changed", id="a new overflow"),

@@ -4,6 +4,7 @@ A choice is an axis and a value. Most values are source text that calls the cata
 with {} for the operand. `AXIS of N` is that axis for operand N alone.
 """
 
+import re
 from collections.abc import Mapping
 from functools import cache
 
@@ -90,6 +91,7 @@ _PRECISIONS = {
 }
 _SINGLE, _DOUBLE = (1e-3, 1e-5), (1e-7, 1e-9)
 _FLOOR = 0.02
+_EXTREME = re.compile(r"\b(nan|inf)\b|with_limits|1e3|2\*\*63|e\+38|1e-6")
 # A matrix with repeated or zero eigenvalues has many factorisations, and rounding picks one.
 _FACTORISATIONS = (
     "linalg.svd",
@@ -151,8 +153,7 @@ def is_slow(choices: Choices) -> bool:
 
 def is_extreme(choices: Choices) -> bool:
     """Whether an infinity or a NaN in the result may be overflow, or a matter of convention."""
-    words = ("nan", "inf", "with_limits", "1e37", "1e3", "2**63", "e+38", "1e-6")
-    return any(word in value for axis, value in choices if axis != CONTEXT for word in words)
+    return any(_EXTREME.search(value) for _, value in choices)
 
 
 def has_many_answers(entry: str, choices: Choices) -> bool:
