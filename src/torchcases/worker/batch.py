@@ -117,8 +117,12 @@ class BatchRun:
 
 def fill_new_memory(filling: int) -> None:
     """glibc then fills each new block, so a read of unset memory gives the same every time."""
-    with contextlib.suppress(AttributeError):
-        ctypes.CDLL(None).mallopt(_M_PERTURB, filling)
+    set_malloc_option(_M_PERTURB, filling)
+
+
+def set_malloc_option(option: int, value: int) -> None:
+    with contextlib.suppress(AttributeError):  # not every C library has mallopt
+        ctypes.CDLL(None).mallopt(option, value)
 
 
 def is_on_card() -> bool:

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import base64
-import contextlib
-import ctypes
 import importlib
 import json
 import os
@@ -16,7 +14,7 @@ import warnings
 import zlib
 from typing import TYPE_CHECKING, Any
 
-from .batch import BatchRun, is_on_card
+from .batch import BatchRun, is_on_card, set_malloc_option
 from .signatures import parameters_of
 
 if TYPE_CHECKING:
@@ -110,9 +108,8 @@ class _DrawingRun(BatchRun):
 
 def _keep_freed_memory() -> None:
     """glibc would give it back after each large draw, and the next would fault every page in."""
-    with contextlib.suppress(AttributeError):
-        for option in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
-            ctypes.CDLL(None).mallopt(option, _MOST_KEPT_BYTES)
+    for option in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
+        set_malloc_option(option, _MOST_KEPT_BYTES)
 
 
 def _card_has_drawn() -> bool:
